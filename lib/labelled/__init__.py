@@ -13,6 +13,7 @@ from lib.labelled.columns import (
     named_columns,
     precision,
 )
+from lib.labelled.missing import complete_rows
 from lib.labelled.observations import require_observations
 from lib.labelled.rows import align, align_cells, require_same_order
 
@@ -22,6 +23,7 @@ __all__ = [
     "align_cells",
     "as_factor",
     "by_name",
+    "complete_rows",
     "has_columns",
     "is_categorical",
     "named_columns",

@@ -222,6 +222,12 @@ def test_a_formula_takes_any_names_transformations_and_polars():
             own.predict(data.assign(dose=9))
 
 
+def test_a_formula_takes_polynomials_and_dotted_names():
+    data = grouped_data().rename(columns={"x": "rain.mm"})
+    written_out = bf.regression({"x": data["rain.mm"], "x2": data["rain.mm"] ** 2}, data.y)
+    assert bf.regression("y ~ poly(rain.mm, 2)", data).log_b10 == approx(written_out.log_b10)
+
+
 def test_progress_bar(capsys):
     all_subsets(X, Y)
     assert not capsys.readouterr().err

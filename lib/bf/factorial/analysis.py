@@ -11,10 +11,11 @@ from lib.bf import inputs
 from lib.bf.factorial.result import Anova
 from lib.bf.factorial.sensitivity import over_scales
 from lib.bf.factorial.study import Study
-from lib.bf.factorial.terms import marginal_models, read_formula, read_terms, require_marginality
+from lib.bf.factorial.terms import marginal_models, read_terms, require_marginality
 from lib.bf.factorial.variables import read_variables
 from lib.bf.prior_sensitivity import varied_by
 from lib.checks import as_number
+from lib.labelled import named_columns
 
 _SCALE_POWERS = (-3, 3)  # a scale is in standard deviations, so real ones lie well within these
 
@@ -30,7 +31,7 @@ def anova(
     scale: float = 0.5,
     random_scale: float = 1.0,
     covariate_scale: float = 2**0.5 / 4,
-    nan_policy: str = "raise",
+    nan_policy: inputs.NanPolicy = "raise",
 ) -> Anova:
     """Bayes factors for every model of a factorial, repeated-measures or mixed design.
 
@@ -45,11 +46,13 @@ def anova(
         Such as ``"score ~ drug * sex + age"``; put a name with spaces in backticks. Text and
         categorical columns are factors, and so are a few numbers that repeat, such as doses. Other
         numbers are covariates. Write ``C(x)`` to insist on a factor, or ``I(x)`` on a slope; where
-        the numbers could be either, you are asked to.
+        the numbers could be either, you are asked to. The response or a covariate may be
+        computed, as in ``log(time)`` or ``I(age**2)``.
     data : data frame or dict of columns
         One row for each observation.
     random : str or list of str
-        Columns whose levels are a sample, such as subjects and items.
+        Columns whose levels are a sample, such as subjects and items. Rows with one label are one
+        subject. If each group numbers its own subjects, write ``"group:subject"``.
     slopes : bool
         Whether each within-subject term also varies by subject, where the data can tell that from
         the error. Without such slopes, the evidence from repeated trials is greatly overstated.
@@ -84,11 +87,10 @@ def anova(
     Machine  53.8  0.982
     null     1     0.018
     """
-    parsed, subjects = read_formula(formula), _names(random)
-    if parsed.response in subjects:
-        raise ValueError(f"{parsed.response} is the response; name the subjects in random=.")
-    y, variables, omitted = read_variables(parsed, data, subjects, nan_policy)
-
+    columns = named_columns(data)
+    parsed = read_terms(formula, columns)
+    y, variables, omitted = read_variables(parsed, columns, _names(random), nan_policy)
+    subjects = [name for name, variable in variables.items() if variable.random]
     terms = tuple(term for term in parsed.terms if not {*term} & {*subjects})
     require_marginality(terms, "The formula")
     named = tuple(  # random terms that the formula spells out, each with its subject last
@@ -96,7 +98,9 @@ def anova(
         for term in parsed.terms
         if term not in terms
     )
-    asked = {frozenset(term) for text in _names(always) for term in _terms_of(text, variables)}
+    texts = " + ".join(f"`{text}`" if text in columns else text for text in _names(always))
+    spelt = read_terms(f"{formula.partition('~')[0]} ~ {texts}", columns).terms if texts else ()
+    asked = set(map(frozenset, spelt))
     kept = tuple(term for term in terms if frozenset(term) in asked)
     if len(kept) < len(asked):
         raise ValueError(f"always is {always!r}; give fixed terms that are in the formula.")
@@ -119,7 +123,3 @@ def anova(
 
 def _names(names: str | Iterable[str] | None) -> list[str]:
     return [names] if isinstance(names, str) else list(map(str, () if names is None else names))
-
-
-def _terms_of(text: str, columns: Iterable[str]) -> Iterable[tuple[str, ...]]:
-    return [(text,)] if text in columns else read_terms(text)

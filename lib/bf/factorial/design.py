@@ -157,14 +157,18 @@ def columns_of(term: Term, variables: Mapping[str, Variable]) -> Floats:
 def random_terms(
     variables: Mapping[str, Variable], terms: Terms, named: Terms, slopes: bool
 ) -> Terms:
-    """Each random factor; the ``named`` terms with it; and the slopes that the data identify."""
+    """Each random factor; the ``named`` terms with it; and the slopes that the data identify.
+
+    A slope must add something to those of lower order, and leave something for the error. Slopes
+    of one order are judged apart, so that their order in the formula changes nothing.
+    """
     found: list[Term] = []
     for name, subject in ((name, v) for name, v in variables.items() if v.random):
         own: list[Term] = [(), *(term[:-1] for term in named if term[-1] == name and term[:-1])]
         for term in terms if slopes else ():
             if set(term) not in map(set, own) and all(subject.varies(variables[x]) for x in term):
-                before, after = (_rank(subject, x, variables) for x in (own, [*own, term]))
-                # A slope must add something, and leave something for the error.
+                lower = [other for other in own if len(other) < len(term)]
+                before, after = (_rank(subject, x, variables) for x in (lower, [*lower, term]))
                 own += [term] if before < after < subject.values.size else []
         found += [(*term, name) for term in own]
     return tuple(found)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import difflib
+import re
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -12,11 +12,15 @@ from scipy.linalg import helmert
 
 from lib.bf.factorial.terms import Formula
 from lib.bf.inputs import check_missing
-from lib.checks import Floats, Mask, as_floats, as_sample, quoted
-from lib.labelled import as_factor, is_categorical, named_columns, precision, require_observations
+from lib.checks import Floats, Mask, as_floats, as_sample
+from lib.labelled import as_factor, is_categorical, precision, require_observations
+from lib.labelled.columns import refuse_numbers_as_text
+from lib.labelled.formulas import columns_read, explained, require_columns
 
 _FEW_LEVELS = 6  # so few numbers, each of them repeated, are the levels of a design
 _MANY_VALUES = 12  # more than this are measurements, unless they are numbered off
+_SUBJECT = re.compile(r"(subj(ect)?|patient|participant|person|animal|rat|mouse)?\W?_?(id)?", re.I)
+_GROUP = re.compile(r"group|arm|cohort|sex|gender|genotype|strain|species", re.I)
 
 
 class Variable(NamedTuple):
@@ -69,20 +73,27 @@ class Variable(NamedTuple):
 
 
 def read_variables(
-    formula: Formula, data: object, random: Sequence[str], nan_policy: str
+    formula: Formula, data: Mapping[str, Any], random: Sequence[str], nan_policy: str
 ) -> tuple[Floats, dict[str, Variable], int]:
     """The response, the other columns by name, and the number of rows left out."""
-    names = list(dict.fromkeys([*(name for term in formula.terms for name in term), *random]))
-    columns = _columns(data, [formula.response, *names])
+    subjects = dict(_subjects(name, data) for name in random)
+    if formula.response in subjects:
+        raise ValueError(f"{formula.response} is the response; name the subjects in random=.")
+    names = list(dict.fromkeys([*(name for term in formula.terms for name in term), *subjects]))
+    columns = {**data, **subjects}
+    computed = {x: _computed(x, data) for x in (formula.response, *names) if x not in columns}
+    columns |= computed
     y = as_floats(columns[formula.response], formula.response)
     require_observations(columns[formula.response], {formula.response: y}, repeats=bool(random))
     variables = {}
     for name in names:
-        if name in random or formula.marks.get(name) == "C" or is_categorical(columns[name]):
+        if name in subjects or formula.marks.get(name) == "C" or is_categorical(columns[name]):
             if formula.marks.get(name) == "I":
                 raise ValueError(f"{name} holds categories, so it has no slope; drop the I().")
             levels, codes = as_factor(columns[name], name)
-            variables[name] = Variable(name, codes, levels, name in random)
+            if name not in subjects and name not in formula.marks and len(levels) > _FEW_LEVELS:
+                refuse_numbers_as_text(columns[name], levels, name)
+            variables[name] = Variable(name, codes, levels, name in subjects)
         else:
             variables[name] = Variable(name, as_floats(columns[name], name))
     gaps = {name: v.values < 0 if v.levels else np.isnan(v.values) for name, v in variables.items()}
@@ -93,24 +104,54 @@ def read_variables(
     for name, variable in variables.items():
         if not variable.levels:
             require_variation(variable, precision(columns[name]))
-            if name not in formula.marks and _are_codes(variable, variables.values()):
+            if name not in formula.marks | computed and _are_codes(variable, variables.values()):
                 levels, codes = as_factor(np.asarray(columns[name])[complete], name)
                 variables[name] = Variable(name, codes, levels)
+    _refuse_reused_labels(variables.values())
     return y, variables, int((~complete).sum())
 
 
-def _columns(data: object, names: list[str]) -> dict[str, Any]:
-    columns = named_columns(data)
-    for name in names:
-        if name not in columns:
-            folded = {column.casefold(): column for column in columns}
-            close = difflib.get_close_matches(name.casefold(), folded, n=1)
-            hint = f"Did you mean {folded[close[0]]!r}?" if close else f"It has {quoted(columns)}."
-            raise ValueError(
-                f"data has no column {name!r}. {hint} In a formula, a name with spaces or signs "
-                "goes in backticks."
-            )
-    return columns
+def _subjects(name: str, data: Mapping[str, Any]) -> tuple[str, Any]:
+    """A random factor's name and labels. Those of "group:id" differ between the groups."""
+    if name in data:
+        return name, data[name]
+    *groups, own = parts = [part.strip("` ") for part in name.split(":")]
+    require_columns(parts, data)
+    rows = zip(*(as_factor(data[part], part).codes.tolist() for part in parts), strict=True)
+    return f"{own}({', '.join(groups)})", [str(row) if min(row) >= 0 else None for row in rows]
+
+
+def _computed(expression: str, data: Mapping[str, Any]) -> Floats:
+    """A column such as log(x), which is missing only where x is."""
+    import pandas as pd
+    from formulaic import Formula as Parsed
+    from formulaic import model_matrix
+
+    terms: Any = Parsed(f"0 + {expression}")
+    frame = pd.DataFrame({name: as_floats(data[name], name) for name in columns_read(terms, data)})
+    with explained(expression, data):
+        values = np.asarray(model_matrix(terms, frame, context={}, na_action="ignore"), float)
+    if values.shape[1] != 1:
+        raise ValueError(f"{expression} makes {values.shape[1]} columns; add each to the data.")
+    missing = frame.isna().any(axis=1)
+    as_sample(np.where(missing, 0, values[:, 0]), expression)
+    return np.where(missing, np.nan, values[:, 0])
+
+
+def _refuse_reused_labels(variables: Collection[Variable]) -> None:
+    """Refuse subjects who are measured repeatedly in several groups: these reuse their labels.
+
+    Such data look just like a design within subjects, so only the columns' names can show it.
+    """
+    for subject in (v for v in variables if v.random and _SUBJECT.fullmatch(v.name)):
+        for group in (v for v in variables if v.levels and _GROUP.fullmatch(v.name)):
+            cells = np.unique(subject.values * len(group.levels) + group.values).size
+            if len(subject.levels) < cells < subject.values.size:
+                raise ValueError(
+                    f"The same {subject.name} occurs in more than one {group.name}. If each "
+                    f'{group.name} numbers its own, write random="{group.name}:{subject.name}"; '
+                    f'if they really are the same, rename {group.name} to "condition".'
+                )
 
 
 def _complete_rows(gaps: Mapping[str, Mask], nan_policy: str) -> Mask:

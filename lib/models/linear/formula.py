@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -12,6 +9,7 @@ import numpy as np
 
 from lib.checks import Floats, as_sample, quoted
 from lib.labelled import as_factor, named_columns, precision
+from lib.labelled.formulas import columns_read, explained, read_formula
 from lib.models.linear.table import Table, Term, as_table, factor_levels, pick_columns
 
 
@@ -19,17 +17,13 @@ def predictors_and_response(X: Any, y: Any) -> tuple[Table, Any]:
     """The table and response, from the predictors and y or from a formula and its data."""
     if not isinstance(X, str):
         return as_table(X).without_references(), y
-    from formulaic import Formula, model_matrix
+    from formulaic import model_matrix
 
     columns = named_columns(y, "The data that follow a formula")
-    with _explained(X, columns):
-        parsed: Any = Formula(X, _context={"__formulaic_variables_available__": list(columns)})
-        if len(getattr(parsed, "lhs", ())) != 1 or "1" not in getattr(parsed, "rhs", ()):
-            raise ValueError(
-                f'The formula is {X!r}; give one response and keep the intercept: "y ~ a * b".'
-            )
-        inputs = _inputs(parsed.rhs, columns)
-        used = [*inputs, *_inputs(parsed.lhs, columns)]
+    parsed = read_formula(X, columns)
+    inputs = columns_read(parsed.rhs, columns)
+    used = [*inputs, *columns_read(parsed.lhs, columns)]
+    with explained(X, columns):
         frame = _frame({name: columns[name] for name in used}, "The data's")
         matrix = model_matrix(parsed.rhs, frame, context={}, na_action="raise")
         response = columns.get(str(parsed.lhs[0].factors[0].expr))
@@ -48,26 +42,12 @@ def predictors_and_response(X: Any, y: Any) -> tuple[Table, Any]:
     return Table(_finite(matrix), tuple(terms), True, {"X": None}, code), response
 
 
-def _inputs(side: Any, columns: dict[str, Any]) -> list[str]:
-    """The columns that one side of a formula reads. formulaic would take "M.F" for "M"."""
-    factors = [factor for term in side for factor in term.factors]
-    computed = [factor for factor in factors if factor.expr not in columns]
-    return [
-        name
-        for name in columns
-        if any(factor.expr == name for factor in factors)
-        or any(
-            name in factor.required_variables or f"`{name}`" in factor.expr for factor in computed
-        )
-    ]
-
-
 def _code(spec: Any, inputs: list[str], new: Any) -> Floats:
     columns = pick_columns(new, inputs) or ([new] if len(inputs) == 1 else None)
     if columns is None:
         raise ValueError(f"new has no names; give a data frame or dict with {quoted(inputs)}.")
     named = dict(zip(inputs, columns, strict=True))
-    with _explained(str(spec.formula), named):
+    with explained(str(spec.formula), named):
         return _finite(spec.get_model_matrix(_frame(named, "new's"), context={}))
 
 
@@ -91,18 +71,3 @@ def _finite(matrix: Any) -> Floats:
     for name, column in matrix.items():
         as_sample(column, f"The column {name!r}")
     return np.asarray(matrix, dtype=float)[:, 1:]
-
-
-@contextmanager
-def _explained(formula: str, columns: dict[str, Any]) -> Iterator[None]:
-    from formulaic.errors import DataMismatchWarning, FormulaicError
-
-    try:
-        with warnings.catch_warnings(), np.errstate(all="ignore"):
-            warnings.simplefilter("error", DataMismatchWarning)  # a level that the fit never saw
-            yield
-    except (FormulaicError, DataMismatchWarning, SyntaxError) as error:
-        raise ValueError(
-            f"The formula {formula!r} does not fit the data: {str(error).splitlines()[0]} The "
-            f"columns are {quoted(columns)}; put a name with spaces between backticks."
-        ) from None

@@ -32,6 +32,28 @@ def test_names_with_spaces_and_accents_and_terms_in_any_order():
     assert result.log_b10["dose (mg):côté + côté + dose (mg)"] == expected
 
 
+def test_columns_may_be_computed_in_the_formula():
+    data = DATA.assign(time=np.exp(DATA.y.mask(DATA.x > 6)), x2=DATA.x**2).rename(
+        columns={"time": "re.time"}
+    )
+    found = bf.anova("log(re.time) ~ a + I(x**2)", data, always="I(x**2)", nan_policy="omit")
+    plain = bf.anova("y ~ a + x2", data.dropna(), always="x2")
+    assert found.log_b10["a"] == pytest.approx(plain.log_b10["a"])
+    assert (
+        bf.anova("y ~ I(x**2)", data)["I(x**2)"].log_b10 == bf.anova("y ~ x2", data)["x2"].log_b10
+    )
+
+
+def test_groups_may_number_their_own_subjects():
+    data = design(a=2, group=2, id=5)
+    nested = bf.anova("y ~ a * group", data, random="group:id")
+    unique = bf.anova("y ~ a * group", data.assign(id=data.group + data.id), random="id")
+    assert nested.log_b10.values() == pytest.approx(unique.log_b10.values(), abs=1e-7)
+    assert nested.columns["group"].endswith("between id(group)")
+    once = bf.anova("y ~ group", data[data.a == "a0"], random="id")  # as in R's sleep data
+    assert once.columns["group"].endswith("within id")
+
+
 def test_how_numbers_are_read():
     rng = np.random.default_rng(0)
     data = design(a=2, id=12, r=2).assign(
@@ -73,17 +95,25 @@ def test_how_numbers_are_read():
         ("y ~ a", DATA.assign(id=range(len(DATA))), {"random": "id"}, "own in every row"),
         ("y ~ a + a:b", DATA, {}, "a:b without b"),
         ("y ~ a + (1 | id)", DATA, {}, 'random="subject"'),
-        ("y ~ a - 1", DATA, {}, "keeps its mean"),
+        ("y ~ a - 1", DATA, {}, "keep the intercept"),
         ("y ~ reaction time", DATA, {}, "backticks"),
-        ("log(y) ~ a", DATA, {}, "add that to data"),
+        ("y ~ a + Error(id)", DATA, {}, 'random="subject"'),
+        ("y ~ a + y", DATA, {}, "alone before the ~"),
+        ("y ~ a", DATA, {"random": "y"}, "y is the response"),
+        ("log(y) ~ a", DATA, {"nan_policy": "omit"}, r"log\(y\) has a missing or infinite"),
+        ("y ~ poly(x, 2)", DATA, {}, "makes 2 columns"),
+        ("y ~ log(xx)", DATA, {}, "xx.*The columns are"),
+        ("y ~ x", DATA.assign(x=DATA.x.round().astype(str)), {}, "numbers as text"),
+        ("y ~ a * sex", DATA.assign(sex=DATA.b), {"random": "id"}, 'random="sex:id"'),
+        ("y ~ a", DATA, {"random": "c:id"}, "no column 'c'"),
         ("y ~ I(a)", DATA, {}, "holds categories"),
         ("y ~ id", DATA, {"random": "id"}, "no fixed term"),
         ("y ~ a", DATA, {"always": "b"}, "in the formula"),
         ("y ~ a", DATA, {"scale": 0}, "scale is 0"),
         ("y ~ a*b*c*d*e", design(a=2, b=2, c=2, d=2, e=2), {}, "more than 2,000 models"),
-        ("y ~ " + "*".join("abcdefghijklmnopqrst"), DATA, {}, "more than 2,000 models"),
+        ("y ~ " + "*".join("abcdefghijklmnopqrst"), DATA, {}, "too many interactions"),
         ("y ~ a + id", design(a=2, id=1500), {}, "name it in random="),
-        (DATA, "y ~ a", {}, "give text"),
+        (DATA, DATA, {}, "give text"),
     ],
 )
 def test_refusals_name_the_cause(formula, data, options, message):

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from anova_truth import design, kernel, log_b, zellner
 from scipy import stats
@@ -110,6 +111,14 @@ def test_which_slopes_the_data_identify():
     assert null("y ~ a * b", mixed.assign(id=mixed.id + mixed.b)) == "id + a:id"
     spelt = bf.anova("y ~ a + id + id:a", design(a=2, id=4, r=2), random="id", slopes=False)
     assert spelt["a"].h0 == "id + a:id"
+
+
+def test_the_order_of_the_formula_does_not_choose_the_slopes():
+    data = design(a=2, b=2, c=2, id=4).sort_index()
+    halves = data[sum(pd.factorize(data[name])[0] for name in ("a", "b", "c", "id")) % 2 == 0]
+    one, other = (bf.anova(f, halves, random="id") for f in ("y ~ a + b + c", "y ~ c + b + a"))
+    assert one["a"].h0 == "id + a:id + b:id + c:id"
+    assert one.log_b10["a"] == pytest.approx(other.log_b10["a"], abs=1e-3)
 
 
 def test_pairs_are_t_tests_with_corrected_odds():
