@@ -4,6 +4,7 @@ import ast
 import subprocess
 import sys
 
+import pytest
 from sample_course import ROOT
 
 FLOORS = [
@@ -27,14 +28,23 @@ def imported_parts(path):
 
 
 def test_imports_run_downwards():
-    for path in set((ROOT / "lib").rglob("*.py")) - {ROOT / "lib/__init__.py"}:
+    for path in set((ROOT / "lib").rglob("*.py")) - {
+        ROOT / "lib/__init__.py",
+        ROOT / "lib/public.py",
+    }:
         own = FLOOR[path.relative_to(ROOT / "lib").with_suffix("").parts[0]]
         for package, *inside in imported_parts(path):
             if package == "lib" and inside:  # `lib` itself re-exports the statistics
                 assert FLOOR.get(inside[0], FLOOR["testing"]) <= own, f"{path}: {inside}"
 
 
-def test_import_lib_loads_only_the_statistics():
-    heavy = {"sphinx", "matplotlib", "ipywidgets", "pandas"}
-    script = f"import sys, lib; assert not {heavy} & set(sys.modules)"
+@pytest.mark.parametrize(
+    ("statement", "unwanted"),
+    [
+        ("from lib import *", {"sphinx", "matplotlib", "ipywidgets", "pandas"}),
+        ("import lib.publish.site.building", {"scipy", "matplotlib", "pandas", "lark"}),
+    ],
+)
+def test_an_import_loads_only_what_it_needs(statement, unwanted):
+    script = f"import sys; {statement}; assert not {unwanted} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)

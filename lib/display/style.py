@@ -70,8 +70,10 @@ def in_kernel() -> bool:
 
 def _settings() -> dict[Any, Any]:
     # The site recolours figures for its dark theme. Notebook editors do not, so there a figure
-    # brings its own white ground.
-    return {**_SETTINGS, "figure.facecolor": "none" if is_static() else "white"}
+    # brings its own white ground. The book's PDFs take letters as outlines, which is ten times as
+    # quick as cutting down a TrueType font.
+    for_the_book = {"figure.facecolor": "none", "pdf.fonttype": 3}
+    return _SETTINGS | (for_the_book if is_static() else {"figure.facecolor": "white"})
 
 
 def styled() -> AbstractContextManager[None]:

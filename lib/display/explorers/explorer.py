@@ -169,29 +169,27 @@ class Explorer:
         return f"Explorer: {self.alt}"
 
     def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, Any], dict[str, str]]:
-        text = f"{self!r}\n{self.readout()}"
         if not is_static():
+            text = f"{self!r}\n{self.readout()}"
             # Colab's ipywidgets 7 has no _repr_mimebundle_ to ask for this.
             view = {"version_major": 2, "version_minor": 0, "model_id": self.widget().model_id}
             return {"application/vnd.jupyter.widget-view+json": view, "text/plain": text}, {}
+        pdf = io.BytesIO()
+        readout, still = self.scene.figure(self.state())
+        with styled():
+            still.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         data = {
             "text/html": self.html(),
-            "text/markdown": self._still_caption(),
-            "text/plain": text,
-            "application/pdf": self._still(),
+            "text/markdown": self._still_caption(readout),
+            "text/plain": f"{self!r}\n{readout}",
+            "application/pdf": base64.b64encode(pdf.getvalue()).decode(),
         }
         return data, {"drawing_code": drawing_code(self._draw)}
 
-    def _still(self) -> str:
-        pdf = io.BytesIO()
-        with styled():
-            self.figure().savefig(pdf, format="pdf", metadata={"CreationDate": None})
-        return base64.b64encode(pdf.getvalue()).decode()
-
-    def _still_caption(self) -> str:
+    def _still_caption(self, readout: str) -> str:
         settings = "; ".join(
             f"{slider.label} = {slider.texts[slider.index(slider.default)]}"
             for slider in self.sliders.values()
         )
-        words = " ".join(f"{self.caption} Shown at: {settings}. {self.readout()}".split())
+        words = " ".join(f"{self.caption} Shown at: {settings}. {readout}".split())
         return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", words)  # no punctuation may become markup

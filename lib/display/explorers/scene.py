@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -104,7 +105,8 @@ class Scene:
     def _placed(self) -> tuple[Figure, list[Axes]]:
         places = self._places
         figure, axes = self._bare()
-        figure.set_layout_engine("none")
+        with rc_context({"figure.constrained_layout.use": False}):
+            figure.set_layout_engine(None)  # under "none", savefig would still draw twice
         for ax, place in zip(figure.axes, places, strict=True):
             ax.set_position(place)
         return figure, axes

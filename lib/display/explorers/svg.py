@@ -9,6 +9,7 @@ One unit is a tenth of a point, and y is negated because SVG counts it downwards
 
 import base64
 import io
+import re
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -21,14 +22,19 @@ from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import BboxBase, Transform
 
+from lib.checks import Floats, Integers
+
 Fragment: TypeAlias = tuple[str, ...]
 
 DPI = 72  # one of matplotlib's pixels is then one point
-_UNITS = np.array([10, -10])
+_UNITS = 10, -10
 _FAR = 1e6  # points; browsers lose precision beyond this
 _FINE = 3  # units of lettering in one of matplotlib's, which are a hundredth of the font size
 _LONG_PATH = 24  # vertices; a shorter path is not worth simplifying
 _COMMANDS = {1: ("m", 1), 2: ("l", 1), 3: ("q", 2), 4: ("c", 3)}  # by code: letter, vertices
+_RUNS = re.compile(
+    rb"([\x02-\x04])\1*|.", re.S
+)  # of codes that can share one letter; 0 ends a path
 
 
 class FragmentRenderer(RendererBase):
@@ -67,7 +73,7 @@ class FragmentRenderer(RendererBase):
         centres = trans.transform(path.vertices)
         centres = centres[(abs(centres) < _FAR).all(axis=1)]
         pieces = [f'<g{_paint(gc, rgbFace)}><path d="']
-        for x, y in _whole(centres * _UNITS):
+        for x, y in _whole(centres * _UNITS).tolist():
             pieces += f"M{x} {y}", shape
         self._add(gc, (*pieces, '"/></g>'))
 
@@ -150,28 +156,32 @@ def _window(*bounds: float) -> str:
     )
 
 
-def _whole(points: Any) -> list[list[int]]:
-    return np.rint(np.clip(points, -10 * _FAR, 10 * _FAR)).astype(int).tolist()
+def _whole(points: Floats) -> Integers:
+    return np.rint(np.fmax(np.fmin(points, 10 * _FAR), -10 * _FAR)).astype(int)
 
 
-def _outline(path: Path, units: Any = _UNITS) -> str:
+def _outline(path: Path, units: tuple[float, float] = _UNITS) -> str:
     """Path data in which every step, the first too, is relative to the point before."""
-    points = _whole(np.nan_to_num(path.vertices) * units)
-    codes = np.asarray(path.codes).tolist()
+    points = _whole(np.asarray(path.vertices, float) * units)
+    return _steps(points.tobytes(), np.asarray(path.codes, np.uint8).tobytes())
+
+
+@lru_cache(maxsize=1024)  # most curves stand in many states
+def _steps(coordinates: bytes, codes: bytes) -> str:
+    points = np.frombuffer(coordinates, int).reshape(-1, 2)
     words: list[str] = []
-    here = start = [0, 0]
-    previous, at = "", 0
-    while at < len(codes) and codes[at] != Path.STOP.item():
-        if codes[at] not in _COMMANDS:
+    here = start = np.zeros((1, 2), int)
+    for run in _RUNS.finditer(codes.partition(b"\0")[0]):
+        if run[0][0] not in _COMMANDS:
             words.append("z")
-            previous, here, at = "z", start, at + 1
+            here = start
             continue
-        letter, count = _COMMANDS[codes[at]]
-        steps = " ".join([f"{x - here[0]} {y - here[1]}" for x, y in points[at : at + count]])
-        words.append((" " if letter == previous != "m" else letter) + steps)
-        previous, here, at = letter, points[at + count - 1], at + count
-        if letter == "m":
-            start = here
+        letter, count = _COMMANDS[run[0][0]]
+        vertices = points[run.start() : run.end()]
+        origins = np.concatenate([here, vertices[count - 1 : -1 : count]]).repeat(count, axis=0)
+        words.append(letter + " ".join(map(str, (vertices - origins).ravel().tolist())))
+        here = vertices[-1:]
+        start = here if letter == "m" else start
     return "".join(words).replace(" -", "-")
 
 

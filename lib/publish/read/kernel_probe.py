@@ -1,5 +1,6 @@
 """Run inside a build's kernel: note every file and folder that the notebook's results depend on."""
 
+import gc
 import json
 import os
 import site
@@ -26,6 +27,7 @@ def _note(event: str, arguments: tuple[Any, ...]) -> None:
 
 def start() -> None:
     sys.addaudithook(_note)
+    gc.set_threshold(100_000)  # by default a tenth of the time goes on scanning figures
 
 
 def report(lib: str, root: str) -> None:
