@@ -17,8 +17,10 @@ from lib.models.linear.least_squares import Correlations, correlations, triangul
 from lib.models.linear.model import one_or_many
 from lib.models.linear.priors import GPrior, against_intercept, checked_regression
 from lib.models.linear.table import Predictors
+from lib.numerics.replicates import standard_error
 from lib.results import read_only
-from lib.selection._search.tempered_gibbs import MOST_SLOPES, Chains, Tally
+from lib.selection._search.gibbs import FULL_SWEEPS, MOST_SLOPES, Chains
+from lib.selection._search.tally import Tally
 from lib.selection.model_space import ModelPrior, ModelSpace, Names, model_space
 from lib.selection.subsets import Selection, Subset
 
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
     from tqdm import tqdm
 
 _MOST_COLUMNS = 5000  # their correlations take 200 MB
-_MOST_WORK = 1e9  # steps times columns, which is about a minute
+_MOST_WORK = 1.2e7  # columns redrawn, which is about a minute
 _MOST_JUMPS = 32
 _SHOWN = 20  # terms in the printout
 
@@ -38,8 +40,8 @@ class SubsetSearch(Selection):
     ----------
     prior : GPrior
         The prior on the slopes.
-    steps : int
-        The steps behind the estimates, in all chains together.
+    sweeps : int
+        The passes through the terms that are behind the estimates, in all chains together.
     size_probs : ndarray
         The posterior probabilities of 0, 1, ..., p terms.
 
@@ -54,11 +56,11 @@ class SubsetSearch(Selection):
         self, prior: GPrior, space: ModelSpace, data: Correlations, chains: Chains, tally: Tally
     ) -> None:
         self.prior, self._space, self._data, self._table = prior, space, data, data.table
-        self.steps = tally.steps * len(tally.weights)
+        self.sweeps = tally.sweeps * len(chains.held)
         self.size_probs = read_only(tally.sizes / tally.sizes.sum())
-        self._inclusion, self._errors = tally.inclusion(chains.influence)
+        self._inclusion, self._errors = tally.inclusion()
         self._inclusion[space.always], self._errors[space.always] = 1, 0
-        slopes = tally.slopes / tally.slope_weight * data.lengths[-1] / data.lengths[:-1]
+        slopes = tally.slopes * data.lengths[-1] / data.lengths[:-1]
         self._coefficients = float(data.means[-1] - data.means[:-1] @ slopes), slopes
         ranked = sorted(chains.best.items(), key=lambda item: -item[1])
         self._best = [np.frombuffer(held, dtype=bool) for held, _ in ranked]
@@ -116,7 +118,7 @@ class SubsetSearch(Selection):
         rest = np.sort(self._inclusion)[:-_SHOWN]
         return "\n".join(
             [
-                f"A search of {self.steps:,} steps among {len(self.names):,} predictors, "
+                f"A search of {self.sweeps:,} sweeps among {len(self.names):,} predictors, "
                 f"n = {self.n:,}: {self.prior}; {self.model_prior}.",
                 *self._rows(self._leading()),
                 *([f"  and {len(rest):,} more, none above {rest[-1]:.3f}"] if len(rest) else []),
@@ -162,10 +164,6 @@ def search_subsets(
     AccuracyError
         If the chains cannot be brought to agree, or rounding would decide the answer.
 
-    References
-    ----------
-    Zanella and Roberts (2019), for the weighted tempered Gibbs sampler.
-
     Examples
     --------
     >>> X = np.random.default_rng(0).normal(size=(100, 30))
@@ -192,8 +190,9 @@ def search_subsets(
     generator = np.random.default_rng(rng)
     chains = Chains(data.matrix, n, space, prior, _starts(data, space, generator), generator)
     hidden, delay = progress is False, 0 if progress else 2
-    with tqdm(unit=" steps", unit_scale=True, disable=hidden, delay=delay) as bar:
-        return SubsetSearch(prior, space, data, chains, _sample(chains, space, tolerance, bar))
+    with tqdm(unit=" sweeps", unit_scale=True, disable=hidden, delay=delay) as bar:
+        tally = _sample(chains, space, tolerance, bar)
+    return SubsetSearch(prior, space, data, chains, tally)
 
 
 def _starts(data: Correlations, space: ModelSpace, rng: np.random.Generator) -> Mask:
@@ -202,7 +201,7 @@ def _starts(data: Correlations, space: ModelSpace, rng: np.random.Generator) -> 
     That finds predictors that explain y only together, which no single step would reveal.
     """
     n, p = data.table.values.shape
-    count = int(np.clip(12_000 // p, 32, 128))  # enough for an error, and to keep numpy busy
+    count = int(np.clip(12_000 // p, 32, 192))  # enough for an error, and to keep numpy busy
     held = np.tile(space.always, (count, 1))
     if n >= p + 2:
         inverse = np.linalg.inv(data.matrix[:p, :p])
@@ -219,30 +218,38 @@ def _starts(data: Correlations, space: ModelSpace, rng: np.random.Generator) -> 
 
 def _sample(chains: Chains, space: ModelSpace, tolerance: float, bar: tqdm) -> Tally:
     """Run the chains in, and then on until they agree to within the tolerance."""
-    count, steps = len(chains.models.held), 0
-    most = _MOST_WORK / count / max(space.widths.sum(), 100)
+    count, trace = len(chains.held), []
 
-    def run(more: int, tally: Tally | None = None) -> None:
-        nonlocal steps
-        chains.run(more, tally)
-        steps += more
-        bar.update(more * count)
+    def run(sweeps: int, tally: Tally) -> Tally:
+        for _ in range(sweeps):
+            if chains.work > _MOST_WORK and tally.sweeps >= FULL_SWEEPS:
+                break
+            chains.sweep(tally)
+            trace.append([chains.held.sum(axis=1), chains.log_posterior.copy()])
+            bar.update(count)
+        return tally
 
-    def turnover() -> int:  # steps in which a chain replaces most of its model, with some to spare
-        return 30 + 3 * int(chains.models.held[:, space.free].sum(axis=1).mean())
+    def drifting() -> bool:
+        change = np.subtract(trace[-1], trace[(len(trace) - 1) // 2])
+        return bool((np.abs(change.mean(axis=1)) > 2.5 * standard_error(change) + 1e-3).any())
 
-    while steps < turnover():
-        run(max(turnover() - steps, 50), tally := Tally(count, space))
-    chains.attend(tally)
-    run(turnover() // 3)
-    tally, more = Tally(count, space), turnover()
+    def settled(tally: Tally, sweeps: int) -> Tally:
+        """An empty tally, after sweeps that are tuned by the last one and then thrown away."""
+        while True:
+            tally = run(sweeps, Tally(count, space, chains.learn(tally)))
+            if not drifting() or chains.work > _MOST_WORK / 2:
+                return Tally(count, space, tally.forecast)
+            sweeps = len(trace) // 4
+
+    run(2, Tally(count, space))
+    tally, more = settled(run(1, Tally(count, space)), 1), FULL_SWEEPS
     while True:
         run(more, tally)
         stuck, known = tally.disagreements(), {jump.tobytes() for jump in chains.jumps}
-        error = tally.inclusion(chains.influence)[1].max()
-        if not stuck and (error <= tolerance or steps >= most):
+        error, spent = tally.inclusion()[1].max(), chains.work > _MOST_WORK
+        if not stuck and (error <= tolerance or spent):
             return tally
-        if steps >= most:
+        if spent:
             raise AccuracyError(
                 f"The chains disagree on {', '.join(space.names_in(stuck[0]))}: the posterior has "
                 "far-apart modes. Drop or combine predictors that nearly repeat one another."
@@ -250,8 +257,7 @@ def _sample(chains: Chains, space: ModelSpace, tolerance: float, bar: tqdm) -> T
         if stuck:
             new = [jump for jump in stuck if jump.tobytes() not in known]
             chains.jumps = (chains.jumps + new)[-_MOST_JUMPS:]
-            tally, more = Tally(count, space), math.ceil(1.5 * tally.steps)
-            run(more)
-        else:  # the error falls as the root of the steps, but its estimate is noisy
-            more = math.ceil(tally.steps * np.clip((error / tolerance) ** 2 * 0.8 - 1, 0.25, 2))
-            more = min(more, math.ceil(most - steps))
+            more = math.ceil(1.5 * tally.sweeps)
+            tally = settled(tally, more)
+        else:  # the error falls as the root of the sweeps, but its estimate is noisy
+            more = math.ceil(tally.sweeps * np.clip((error / tolerance) ** 2 * 0.7 - 1, 0.1, 1))

@@ -9,7 +9,7 @@ from lib.models.linear.least_squares import correlations
 from lib.models.linear.priors import against_intercept
 from lib.models.linear.table import as_table
 from lib.selection._search.lookup import Lookup
-from lib.selection._search.sweep import Regressions
+from lib.selection._search.regressions import block_given, every_subset, window_given
 
 RNG = np.random.default_rng(0)
 Z, NOISE = RNG.normal(size=(100, 10)), RNG.normal(size=100)
@@ -51,23 +51,26 @@ def test_errors_are_honest_on_many_seeds(case):
         check_against_enumeration(case, seed, 0.002)
 
 
-def test_updates_agree_with_least_squares():
+def test_a_block_within_a_window_agrees_with_least_squares():
     data = correlations(as_table(Z + Z[:, :1]), NOISE)
-    widths, rng = np.array([1, 3, 1, 2, 3]), np.random.default_rng(1)
-    models = Regressions(data.matrix, widths, rng.random((6, 5)) < 0.5)
-    for _ in range(30):
-        models.flip(rng.integers(5, size=6))
-    for held, after in zip(models.held, models.unexplained_after_flips(), strict=True):
-        for flip, unexplained in zip(np.eye(5, dtype=bool), after, strict=True):
-            X, y = data.columns[:, :-1][:, np.repeat(held ^ flip, widths)], data.columns[:, -1]
-            assert unexplained == approx(((y - X @ np.linalg.lstsq(X, y)[0]) ** 2).sum())
+    held, window = np.random.default_rng(1).random((4, 10)) < 0.6, np.array([7, 1, 2, 3, 9, 0])
+    held[:, [1, 2, 3]] = False
+    windows = window_given(data.matrix, window, held & ~np.isin(np.arange(10), window))
+    blocks = block_given(windows, np.array([1, 2, 3]), held[:, window])
+    slopes, unexplained = every_subset(blocks, [2, 1])
+    for chain, subset in np.ndindex(4, 4):
+        held[chain, [1, 2, 3]] = subset & 1, subset & 1, subset & 2
+        X, y = data.columns[:, :-1] * held[chain], data.columns[:, -1]
+        fit = np.linalg.lstsq(X, y)[0]
+        assert slopes[:, subset, chain] == approx(fit[1:4], abs=1e-12)
+        assert unexplained[subset, chain] == approx(((y - X @ fit) ** 2).sum())
 
 
 @pytest.mark.parametrize("n", [12, 2000, 10**6])
 def test_the_table_of_bayes_factors(n):
     unexplained, sizes = 1 / (1 + np.geomspace(1e-8, 1e8, 60)), np.arange(60) % 10 + 1
     exact, _ = against_intercept(GPrior(), unexplained, n, sizes)
-    assert Lookup(GPrior(), n, 10, 0)(unexplained, sizes) == approx(exact, abs=3e-5, rel=0)
+    assert Lookup(GPrior(), n, 10)(unexplained, sizes) == approx(exact, abs=3e-5, rel=0)
 
 
 def test_more_predictors_than_rows():

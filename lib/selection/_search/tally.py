@@ -1,0 +1,128 @@
+"""Inclusion probabilities from the chains, with control variates and standard errors.
+
+Each visit to a block gives its terms' probabilities π given the rest of the model, whose mean is
+the estimate. They vary because the other blocks' slopes do. The *surprise* in a block's slopes,
+what was drawn less what was expected, has mean 0. So has any forecast of π that is linear in the
+surprises, and subtracting a good one removes most of the noise. A poor one does no harm, since its
+weight is fitted. The chains are independent, and their spread gives the standard error.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr, stdtrit
+
+from lib.checks import Floats, Integers, Mask
+from lib.selection.model_space import ModelSpace
+
+_INDISPENSABLE = 0.995  # a mean π so high that the chain is not about to let the term go
+_MOST_FORECAST = 600  # columns, the most probable: the rest hardly move the others
+_LARGEST = 1e6  # among near copies a forecast can feed on itself; it is then useless, but finite
+_UNSEEN = 0.5  # visits: a part of the posterior that would hold so few may not have been seen
+
+
+class Visit(NamedTuple):
+    """What the chains found in one block. The last axis runs over the chains."""
+
+    terms: Integers
+    columns: Integers
+    members: Floats  # (subset, term): 1 if it holds the term
+    probs: Floats  # (subset, chain)
+    slopes: Floats  # (column, subset, chain)
+    drawn: Integers
+    shrinkage: Floats  # of the drawn models
+
+
+class Forecast:
+    """How the latest surprises in the other blocks should move a block's π.
+
+    A shift δ in the slopes of block C changes the cross-products of block B with the residuals by
+    about h = P_BB⁻¹ P_BC P_CC⁻¹ δ. Here P is the inverse of G + diag((1 − m) / m), for inclusion
+    probabilities m: a ridge regression, in which a column counts as far as it is included. That
+    tilts the block's law by exp(τ h·slopes), for the errors' precision τ. So any mean in the block
+    moves by τ h times its covariance with the slopes.
+    """
+
+    def __init__(self, G: Floats, inclusion: Floats, precision: float, chains: int) -> None:
+        chosen = np.argsort(-inclusion)[:_MOST_FORECAST]
+        m = inclusion[chosen].clip(1e-4, 1 - 1e-4)
+        self._P = np.linalg.inv(G[np.ix_(chosen, chosen)] + np.diag((1 - m) / m))
+        self._places, self._precision = np.full(len(inclusion), -1), precision
+        self._places[chosen] = np.arange(len(chosen))
+        self._latest = np.zeros((len(chosen), chains))  # P_CC⁻¹ δ
+
+    def __call__(self, columns: Integers, covariances: Floats, surprises: Floats) -> Floats:
+        """The forecast for a block, whose own shift then replaces its earlier one."""
+        places = self._places[columns]
+        known = places >= 0
+        places, covariances, surprises = places[known], covariances[known], surprises[known]
+        rows = self._P[places]
+        inverse = np.linalg.inv(rows[:, places])
+        self._latest[places] = 0
+        tilts = self._precision / (surprises.shape[1] - 1) * inverse @ (rows @ self._latest)
+        # A chain's own covariances depend on its tilt, so it takes those of the other chains.
+        moved = surprises @ surprises.T @ tilts - surprises * (surprises * tilts).sum(axis=0)
+        self._latest[places] = (inverse @ (surprises + moved)).clip(-_LARGEST, _LARGEST)
+        others = covariances.sum(axis=2, keepdims=True) - covariances
+        return np.einsum("ctk,ck->tk", others, tilts)
+
+
+class Tally:
+    """Sums over the visits of a run."""
+
+    def __init__(self, chains: int, space: ModelSpace, forecast: Forecast | None = None) -> None:
+        p = len(space.names)
+        self.sweeps, self.visits, self.forecast = 0, np.zeros(p), forecast
+        self._widths = space.widths
+        self._conditionals, self._forecasts = np.zeros((2, p, chains))
+        self._size_surprises = np.zeros(chains)
+        self.sizes = np.zeros(p + 1)
+        self._slopes = np.zeros(space.widths.sum())
+
+    def add(self, visit: Visit) -> None:
+        """Count one visit to a block."""
+        terms, columns, members, probs, slopes, drawn, shrinkage = visit
+        conditionals, weighted = members.T @ probs, slopes * probs
+        expected = weighted.sum(axis=1)
+        self.visits[terms] += 1
+        self._conditionals[terms] += conditionals
+        self._size_surprises += (members[drawn].T - conditionals).sum(axis=0)
+        surprises = slopes[:, drawn, np.arange(len(drawn))] - expected
+        # The mean of shrinkage × slope, with the part that needs no simulation taken exactly.
+        self._slopes[columns] += expected @ shrinkage + surprises @ (shrinkage - shrinkage.mean())
+        if self.forecast:
+            covariances = members.T @ weighted - expected[:, None] * conditionals
+            self._forecasts[terms] += self.forecast(columns, covariances, surprises)
+
+    @property
+    def shares(self) -> Floats:
+        """Each chain's own estimates (term, chain)."""
+        return self._conditionals / self.visits[:, None]
+
+    @property
+    def slopes(self) -> Floats:
+        """The posterior means of the standardised slopes."""
+        return self._slopes / (np.repeat(self.visits, self._widths) * len(self._size_surprises))
+
+    def inclusion(self) -> tuple[Floats, Floats]:
+        """The estimates and their standard errors."""
+        shares, chains = self.shares, self._conditionals.shape[1]
+        variates = np.stack(np.broadcast_arrays(1.0, self._forecasts, self._size_surprises), axis=2)
+        # For each term, the intercept of a regression of the chains' estimates on the variates.
+        design = variates / (np.linalg.norm(variates, axis=1, keepdims=True) + 1e-300)
+        solver, df = np.linalg.pinv(design, rtol=1e-6), chains - design.shape[2]
+        fit = solver @ shares[..., None]
+        variance = ((shares - (design @ fit)[..., 0]) ** 2).sum(axis=1) / df
+        error = np.sqrt(variance / chains) * np.linalg.norm(solver[:, 0], axis=1)
+        # Widened by Student's t, so that a miss of four errors is as rare as for a known error.
+        error *= stdtrit(df, ndtr(4)) / 4
+        unseen = _UNSEEN / (chains * self.visits)
+        return np.clip(fit[:, 0, 0] / chains**0.5, 0, 1), np.hypot(error, unseen)
+
+    def disagreements(self) -> list[Mask]:
+        """Sets of terms that some chain has found indispensable throughout, and another not."""
+        shares = self.shares.T
+        disputed = (shares.max(axis=0) > _INDISPENSABLE) & (shares.min(axis=0) < 0.5)
+        held = (shares > 0.5) & disputed
+        patterns = np.unique(held ^ (held.mean(axis=0) > 0.5), axis=0)
+        return [pattern for pattern in patterns if pattern.any()]
