@@ -13,13 +13,7 @@ from scipy import special
 
 from lib.checks import Numbers
 from lib.numerics.logspace import log1mexp
-from lib.numerics.special import tails
-from lib.numerics.special.gamma import (
-    log_beta_pdf,
-    log_binomial_pmf,
-    log_gamma_pdf,
-    log_poisson_pmf,
-)
+from lib.numerics.special import gamma, tails
 
 Formula = Callable[..., Numbers]
 
@@ -67,6 +61,11 @@ def _support(lo: float, hi: float) -> Formula:
     return lambda *shapes: (lo, hi) if all(s > 0 for s in shapes) else (math.nan, math.nan)
 
 
+def _paired(log_density: Formula, log_tails: Formula, **others: Formula) -> dict[str, Formula]:
+    cdf, sf = (lambda *args: log_tails(*args)[0]), (lambda *args: log_tails(*args)[1])
+    return dict(log_density=log_density, logcdf=cdf, logsf=sf, **others)
+
+
 def _symmetric(log_density: Formula, logcdf: Formula, ppf: Formula) -> dict[str, Formula]:
     return {
         "log_density": log_density,
@@ -92,7 +91,7 @@ def _pareto_logsf(z: Numbers, b: float) -> Numbers:
 
 
 def _invgamma_logpdf(z: Numbers, a: float) -> Numbers:
-    return np.where(z > 0, log_gamma_pdf(1 / z, a) - 2 * np.log(z), -np.inf)
+    return np.where(z > 0, gamma.log_gamma_pdf(1 / z, a) - 2 * np.log(z), -np.inf)
 
 
 def _binomial_support(n: float, p: float) -> tuple[float, float]:
@@ -101,18 +100,19 @@ def _binomial_support(n: float, p: float) -> tuple[float, float]:
     return n if p == 1 else 0, 0 if p == 0 else n
 
 
+def _poisson_support(mu: float) -> tuple[float, float]:
+    return (0, math.inf if mu else 0) if mu >= 0 else (math.nan, math.nan)
+
+
 def _nbinom_logpmf(k: Numbers, r: float, p: float) -> Numbers:
-    return np.where(k < 0, -np.inf, log_binomial_pmf(r, k + r, p) - np.log1p(k / r))
-
-
-def _nbinom_log_tail(k: Numbers, r: float, p: float, *, upper: bool) -> Numbers:
-    tail = (tails.log_beta_sf if upper else tails.log_beta_cdf)(p, r, np.clip(k, 0, 1e100) + 1)
-    return np.where(k < 0, 0.0 if upper else -np.inf, tail)
+    return np.where(k < 0, -np.inf, gamma.log_binomial_pmf(r, k + r, p) - np.log1p(k / r))
 
 
 OWN_FORMULAS: dict[str, dict[str, Formula]] = {
     "norm": _symmetric(lambda z: -z * z / 2 - _LOG_ROOT_2PI, special.log_ndtr, special.ndtri),
-    "t": _symmetric(tails.log_t_pdf, tails.log_t_cdf, lambda q, df: special.stdtrit(df, q)),
+    "t": _symmetric(
+        tails.log_t_pdf, lambda z, df: tails.log_t_sf(-z, df), lambda q, df: special.stdtrit(df, q)
+    ),
     "cauchy": _symmetric(
         lambda z: -2 * np.log(np.hypot(1, z)) - math.log(math.pi),
         _cauchy_logcdf,
@@ -126,49 +126,29 @@ OWN_FORMULAS: dict[str, dict[str, Formula]] = {
     "logistic": _symmetric(
         lambda z: special.log_expit(z) + special.log_expit(-z), special.log_expit, special.logit
     ),
-    "gamma": {
-        "log_density": log_gamma_pdf,
-        "logcdf": tails.log_gamma_cdf,
-        "logsf": tails.log_gamma_sf,
-        "ppf": lambda q, a: special.gammaincinv(a, q),
-        "isf": lambda q, a: special.gammainccinv(a, q),
-        "support": _support(0, math.inf),
-    },
-    "invgamma": {
-        "log_density": _invgamma_logpdf,
-        "logcdf": lambda z, a: tails.log_gamma_sf(1 / np.maximum(z, 0), a),
-        "logsf": lambda z, a: tails.log_gamma_cdf(1 / np.maximum(z, 0), a),
-        "support": _support(0, math.inf),
-    },
-    "beta": {
-        "log_density": log_beta_pdf,
-        "logcdf": tails.log_beta_cdf,
-        "logsf": tails.log_beta_sf,
-        "ppf": lambda q, a, b: special.betaincinv(a, b, q),
-        "isf": lambda q, a, b: special.betainccinv(a, b, q),
-        "support": _support(0, 1),
-    },
+    "gamma": _paired(
+        gamma.log_gamma_pdf,
+        tails.log_gamma_tails,
+        ppf=lambda q, a: special.gammaincinv(a, q),
+        isf=lambda q, a: special.gammainccinv(a, q),
+        support=_support(0, math.inf),
+    ),
+    "invgamma": _paired(
+        _invgamma_logpdf, lambda z, a: tails.log_gamma_tails(1 / np.maximum(z, 0), a)[::-1]
+    ),
+    "beta": _paired(
+        gamma.log_beta_pdf,
+        tails.log_beta_tails,
+        ppf=lambda q, a, b: special.betaincinv(a, b, q),
+        isf=lambda q, a, b: special.betainccinv(a, b, q),
+        support=_support(0, 1),
+    ),
     "pareto": {
-        "log_density": lambda z, b: np.where(z < 1, -np.inf, math.log(b) + _pareto_logsf(z, b + 1)),
+        "log_density": lambda z, b: np.where(z < 1, -np.inf, np.log(b) + _pareto_logsf(z, b + 1)),
         "logcdf": lambda z, b: log1mexp(_pareto_logsf(z, b)),
         "logsf": _pareto_logsf,
-        "support": _support(1, math.inf),
     },
-    "binom": {
-        "log_density": log_binomial_pmf,
-        "logcdf": tails.log_binomial_cdf,
-        "logsf": tails.log_binomial_sf,
-        "support": _binomial_support,
-    },
-    "nbinom": {
-        "log_density": _nbinom_logpmf,
-        "logcdf": lambda k, r, p: _nbinom_log_tail(k, r, p, upper=False),
-        "logsf": lambda k, r, p: _nbinom_log_tail(k, r, p, upper=True),
-    },
-    "poisson": {
-        "log_density": log_poisson_pmf,
-        "logcdf": tails.log_poisson_cdf,
-        "logsf": tails.log_poisson_sf,
-        "support": lambda mu: (0, math.inf if mu else 0) if mu >= 0 else (math.nan, math.nan),
-    },
+    "binom": _paired(gamma.log_binomial_pmf, tails.log_binomial_tails, support=_binomial_support),
+    "nbinom": _paired(_nbinom_logpmf, tails.log_negative_binomial_tails),
+    "poisson": _paired(gamma.log_poisson_pmf, tails.log_poisson_tails, support=_poisson_support),
 }

@@ -16,19 +16,19 @@ likelihood is expanded about its own mean instead, so that a logarithm near 0 ke
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from lib.checks import Floats, Numbers
 from lib.laws import Family
-from lib.laws.formulas import OWN_FORMULAS
 from lib.models._stable.series import log1p_minus, log_quotient, log_rise
 from lib.models.dirichlet import log_marginal_at_mean
 from lib.numerics.logspace import log1mexp
 from lib.numerics.masses import Tails
-from lib.numerics.special import tails
-from lib.numerics.special.gamma import log_gamma_pdf
+from lib.numerics.special.gamma import log_beta_pdf, log_gamma_pdf
+from lib.numerics.special.tails import log_beta_tails, log_gamma_tails
 
 # A prior is expanded about its mean if its shapes exceed 1e6 and the counts are below 10 √shape.
 # The counts are then under 1% of the shapes, which is the range of the series.
@@ -93,7 +93,9 @@ class BetaKernel(Kernel):
 
     def update(self, prior: Family) -> Update:
         (a, b), s, f = prior.shapes, self.successes, self.failures
-        posterior = named_tails("beta", a + s, b + f)
+        # The two sides of a one-sided test ask for the tails at one point, which is done once.
+        log_tails = cache(partial(log_beta_tails, a=a + s, b=b + f))
+        posterior = Tails.paired(partial(log_beta_pdf, a=a + s, b=b + f), log_tails)
         theta = np.minimum((a + s) / ((a + s) + (b + f)), _BELOW_ONE)
         log_factor = log_marginal_at_mean((s, f), (a, b))
         if min(a, b) > _NARROW:
@@ -173,18 +175,11 @@ class ParetoKernel(Kernel):
         return Update(start, -math.log1p(self.n / a) - a * log_quotient(start, b), posterior)
 
 
-def named_tails(family: str, *shapes: Numbers) -> Tails:
-    """A family of ``OWN_FORMULAS`` in standard form, whose shapes may be arrays."""
-    density, cdf, sf = (OWN_FORMULAS[family][name] for name in ("log_density", "logcdf", "logsf"))
-    return Tails(lambda x: density(x, *shapes), lambda x: cdf(x, *shapes), lambda x: sf(x, *shapes))
-
-
 def gamma_tails(shape: Numbers, rate: Numbers) -> Tails:
     """Gamma(shape, rate)."""
-    return Tails(
+    return Tails.paired(
         lambda x: log_gamma_pdf(x * rate, shape) + np.log(rate),
-        lambda x: tails.log_gamma_cdf(x * rate, shape),
-        lambda x: tails.log_gamma_sf(x * rate, shape),
+        lambda x: log_gamma_tails(x * rate, shape),
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from lib.checks import Numbers
 from lib.numerics.logspace import log_sub
 
+_OfPoint = Callable[[Numbers], Numbers]
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
 #: A mass below this share of its tail loses 4 digits when one tail is taken from the other.
 LOG_THIN = math.log(1e-4)
@@ -26,9 +27,14 @@ def from_tails(log_cdfs: Numbers, log_sfs: Numbers) -> tuple[Numbers, Numbers]:
 class Tails(NamedTuple):
     """A law given by three functions of one number; ``log_sf`` is log P(X > x)."""
 
-    log_density: Callable[[float], Numbers]
-    log_cdf: Callable[[float], Numbers]
-    log_sf: Callable[[float], Numbers]
+    log_density: _OfPoint
+    log_cdf: _OfPoint
+    log_sf: _OfPoint
+
+    @classmethod
+    def paired(cls, log_density: _OfPoint, log_tails: _OfPoint) -> "Tails":
+        """The law whose ``log_tails`` gives the log cdf and the log sf together."""
+        return cls(log_density, lambda x: log_tails(x)[0], lambda x: log_tails(x)[1])
 
     def log_between(self, lo: float, hi: float, *, whole: bool = False) -> Numbers:
         """log P(lo < X ≤ hi); ``whole`` says that X and the finite ends are whole numbers."""

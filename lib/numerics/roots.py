@@ -1,25 +1,40 @@
 """Roots, least integers, and the points at which a function changes sign."""
 
-from collections.abc import Callable, Iterable
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import optimize
 
-from lib.checks import AccuracyError, Floats, Mask
+from lib.checks import AccuracyError, Floats, Integers, Mask, Numbers
 
 _EVEN = np.linspace(0, 1, 17)
 _CLOSE = np.concatenate([-(10.0 ** -np.arange(1, 16)), [0], 10.0 ** -np.arange(1, 16)])
 _MAX_ZOOMS, _NOISE = 5, 1e-12
 
 
-def root(f: Callable[[float], float], lo: float, hi: float) -> float:
-    """A zero of ``f`` between two finite points where its signs differ, to full precision.
+def root(f: Callable[[float], float], lo: float, hi: float, xtol: float = 1e-300) -> float:
+    """A zero of ``f`` between two finite points where its signs differ, by Brent's method.
 
     >>> round(root(lambda x: x * x - 2, 0, 2), 12)
     1.414213562373
     """
-    return float(optimize.brentq(f, lo, hi, xtol=1e-300, rtol=1e-15, maxiter=3000))
+    return float(optimize.brentq(f, lo, hi, xtol=xtol, rtol=1e-15, maxiter=3000))
+
+
+def first_root(f: Callable[[float], float], stops: Floats, xtol: float = 1e-300) -> float | None:
+    """A zero of ``f`` before the first of the ``stops`` at which its sign has changed, if any.
+
+    >>> first_root(lambda x: x + 5, -(2.0 ** np.arange(9))), first_root(np.exp, np.arange(9.0))
+    (-5.0, None)
+    """
+    f = cache(f)
+    for near, far in pairwise(stops.tolist()):
+        if np.sign(f(near)) != np.sign(f(far)):
+            return root(f, near, far, xtol)
+    return None
 
 
 def least_integer(holds: Callable[[int], bool], start: int = 1, limit: int = 2**62) -> int:
@@ -33,10 +48,18 @@ def least_integer(holds: Callable[[int], bool], start: int = 1, limit: int = 2**
         if passing >= limit:
             raise AccuracyError(f"No whole number up to {limit:.3g} meets the target; relax it.")
         failing, passing, step = passing, min(passing + step, limit), 2 * step
-    while passing - failing > 1:
-        middle = (failing + passing) // 2
-        failing, passing = (failing, middle) if holds(middle) else (middle, passing)
-    return passing
+    return failing + 1 + bisect_left(range(failing + 1, passing), True, key=holds)
+
+
+def _bisect(holds: Callable[[Integers], Mask], low: Numbers, high: Numbers) -> Integers:
+    """For each entry, the first k from low to high at which ``holds`` turns true, or high + 1."""
+    start, stop = low, high + 1
+    while np.any(searching := start < stop):
+        middle = np.minimum(start // 2 + stop // 2 + start % 2 * (stop % 2), high)  # no overflow
+        found = holds(middle)
+        start = np.where(searching & ~found, middle + 1, start)
+        stop = np.where(searching & found, middle, stop)
+    return start
 
 
 def least_float(holds: Callable[[Floats], Mask], shape: tuple[int, ...]) -> Floats:
@@ -45,16 +68,30 @@ def least_float(holds: Callable[[Floats], Mask], shape: tuple[int, ...]) -> Floa
     Floats are ordered like their bit patterns, so 64 halvings find the very float, in any unit.
     """
 
-    def to_float(rank: NDArray[np.int64]) -> Floats:
+    def to_float(rank: Integers) -> Floats:
         return np.copysign(np.abs(rank).view(np.float64), rank)
 
-    passing = np.full(shape, np.inf).view(np.int64)
-    failing = -passing
-    for _ in range(64):
-        middle = (failing >> 1) + (passing >> 1) + ((failing | passing) & 1)
-        true = holds(to_float(middle))
-        failing, passing = np.where(true, failing, middle), np.where(true, middle, passing)
-    return to_float(passing)
+    largest = np.full(shape, np.finfo(float).max).view(np.int64)
+    return to_float(_bisect(lambda rank: np.asarray(holds(to_float(rank))), -largest, largest))
+
+
+def run_below(
+    f: Callable[[Integers], Floats], levels: Sequence[float], low: Numbers, high: Numbers
+) -> Iterator[tuple[Integers, Integers]]:
+    """For each level, the run start ≤ k < stop, within low ≤ k ≤ high, on which f(k) ≤ level.
+
+    ``f`` falls and then rises. ``low`` is an array, with one entry for each of many such problems.
+
+    >>> [np.ravel(run).tolist() for run in run_below(np.square, [-1, 9], np.array([-8]), 8)]
+    [[1, 1], [-3, 4]]
+    """
+    bottom = _bisect(lambda k: f(k + 1) > f(k), low, high - 1)
+
+    def run(level: float) -> tuple[Integers, Integers]:
+        start = _bisect(lambda k: f(k) <= level, low, bottom)
+        return start, np.maximum(_bisect(lambda k: f(k) > level, bottom, high), start)
+
+    return map(run, levels)
 
 
 def switch_points(

@@ -13,6 +13,7 @@ from scipy import optimize, special
 from lib.checks import Floats
 from lib.laws import Law, mixture, point
 from lib.models import Model
+from lib.numerics.roots import first_root
 from lib.regions import EMPTY, REALS
 from lib.testing.hypotheses import Hypotheses, Run, runs
 from lib.testing.loss import Loss
@@ -20,7 +21,7 @@ from lib.testing.neyman_pearson import balanced_zones
 from lib.testing.rule import Zones
 from lib.testing.ump import best_zones, log_rejection
 
-_LOWEST_LOG_LEVEL = -1e17  # below any error rate that is not 0, for n up to 1e15
+_DEEPER = 3.0 ** np.arange(37)  # to 1e17, past the log of any error rate for n up to 1e15
 
 
 def minimax_zones(problem: Hypotheses, loss: Loss) -> tuple[Zones, Law | None]:
@@ -75,15 +76,10 @@ def _equalise(
         log_miss = max(_log_miss(model, zones, end) for end in ends)
         return min(log_ratio + log_alpha - log_miss, 1e30)
 
-    hi = -float(np.logaddexp(0, log_ratio))  # where a coin toss has equal risks
-    if excess(hi) < 1e-12:  # the data are of no use, but for rounding
-        return best_zones(model, outer, inner, hi)
-    lo = hi - 1
-    while excess(lo) > 0:
-        if lo < _LOWEST_LOG_LEVEL:  # the hypotheses can be told apart without error
-            return best_zones(model, outer, inner, lo)
-        hi, lo = lo, 3 * lo
-    log_alpha = optimize.brentq(excess, lo, hi, xtol=1e-13, rtol=1e-15, maxiter=500)
+    toss = -float(np.logaddexp(0, log_ratio))  # the level at which a coin has equal risks
+    stops = np.append(toss, (toss - 1) * _DEEPER)
+    # There is no root if the data are of no use, or if they tell the hypotheses apart surely.
+    log_alpha = toss if excess(toss) < 1e-12 else first_root(excess, stops, 1e-13) or stops[-1]
     return best_zones(model, outer, inner, log_alpha)
 
 

@@ -9,9 +9,9 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy import optimize
 
 from lib.checks import Numbers
+from lib.numerics.roots import first_root
 from lib.regions import EMPTY, REALS, Region
 from lib.testing._cutoffs.crossings import where_b01_at_most
 from lib.testing.hypotheses import Hypotheses
@@ -19,7 +19,7 @@ from lib.testing.rule import Zones
 
 Imbalance = Callable[[Numbers, Numbers], Numbers]
 
-_LARGEST_LOG_K = 1e5  # beyond this, one observation is taken to rule a hypothesis out
+_LOG_KS = np.append(0, 4.0 ** np.arange(10))  # beyond these, an observation rules a hypothesis out
 _LOG_NO_JUMP = math.log(1e-6)  # ties with a smaller share of the size are not an atom
 _RESOLUTION = 1e-9  # log ratios this close count as equal
 
@@ -42,21 +42,18 @@ def balanced_zones(problem: Hypotheses, imbalance: Imbalance) -> tuple[Zones, fl
         return excess(where_b01_at_most(problem, log_k))
 
     side = -1 if excess_at(0.0) > 0 else 1
-    near, far = 0.0, float(side)
-    while (short := side * excess_at(far) < 0) and abs(far) < _LARGEST_LOG_K:
-        near, far = far, 4 * far
-    if short:  # the balance lies among the data that one hypothesis rules out
-        log_k, last = side * math.inf, where_b01_at_most(problem, far)
+    log_k = first_root(excess_at, side * _LOG_KS, 1e-12)
+    if log_k is None:  # the balance lies among the data that one hypothesis rules out
+        log_k, last = side * math.inf, where_b01_at_most(problem, side * _LOG_KS[-1])
         inner, outer = (last, REALS) if side > 0 else (EMPTY, last)
     else:
-        log_k = optimize.brentq(excess_at, near, far, xtol=1e-12, maxiter=500)
         step = _RESOLUTION * (1 + abs(log_k))
         inner, outer = (where_b01_at_most(problem, log_k + shift) for shift in (-step, step))
     tied = (outer - inner).with_whole_ends() if model.discrete else outer - inner
     log_tied, log_size = (
         model._numerics.log_probability(theta0, region)[0] for region in (tied, outer)
     )
-    if not short and log_tied <= log_size + _LOG_NO_JUMP:
+    if math.isfinite(log_k) and log_tied <= log_size + _LOG_NO_JUMP:
         return Zones(where_b01_at_most(problem, log_k)), log_k
     below, above = excess(inner), excess(outer)
     return Zones(inner, ((tied, below / (below - above)),)), log_k

@@ -10,6 +10,7 @@ Each satisfies P_θ(p ≤ u) ≤ u for every θ in Θ0.
 """
 
 import math
+from functools import cache, partial
 
 import numpy as np
 
@@ -25,7 +26,7 @@ def log_p_value(problem: Hypotheses, t: Numbers) -> Numbers:
     """The log p-value for each statistic in ``t``."""
     model, order = problem.model, runs(problem.h0, problem.h1)
     if problem.is_simple and not model.has_monotone_ratio:
-        return np.vectorize(lambda one: _by_likelihood_ratio(problem, one))(t)
+        return np.vectorize(cache(partial(_by_likelihood_ratio, problem)))(t)
     if len(order) > 3 or not model.direction:
         raise ValueError(
             f"No p-value is defined for h0 ({problem.h0}) against h1 ({problem.h1}) in {model}: "
@@ -37,7 +38,9 @@ def log_p_value(problem: Hypotheses, t: Numbers) -> Numbers:
         below, above = _log_tail(model, low, t, -1), _log_tail(model, high, t, 1)
         if low == high:
             return np.minimum(math.log(2) + np.minimum(below, above), 0.0)
-        return np.vectorize(lambda *tails: _interval_null(model, low, high, *tails))(below, above)
+        return np.vectorize(cache(partial(_interval_null, model, low, high)))(
+            np.minimum(below, above)
+        )
     one_sided = []
     if not order[0].is_h1:
         one_sided.append(_log_tail(model, order[0].hi, t, up))
@@ -57,9 +60,8 @@ def _log_tail(model: Model, theta: float, t: Numbers, side: int) -> Numbers:
         return tails.log_sf(np.nextafter(t, -np.inf))
 
 
-def _interval_null(model: Model, low: float, high: float, below: float, above: float) -> float:
+def _interval_null(model: Model, low: float, high: float, log_tail: float) -> float:
     """The size of the test with two tails as light as the observed one, each at its own end."""
-    log_tail = min(below, above)
     if log_tail == -math.inf:
         return log_tail
     lower, upper = tail_of_mass(model, low, log_tail, -1), tail_of_mass(model, high, log_tail, 1)

@@ -21,7 +21,7 @@ from lib.checks import AccuracyError, Numbers
 from lib.models import Model, NormalMean, UniformBound
 from lib.models.normal import z_test_cutoff
 from lib.numerics.logspace import log1mexp, log_sub
-from lib.numerics.roots import root, switch_points
+from lib.numerics.roots import first_root, switch_points
 from lib.regions import EMPTY, REALS, Region, stat
 from lib.testing.hypotheses import Hypotheses, Run, runs
 from lib.testing.rule import Zones, log_mean_weight
@@ -144,11 +144,8 @@ def _between(model: Model, low: float, high: float, log_alpha: float) -> Zones:
         log_after = tails(excess)[1].opposite(discrete=model.discrete).log_probability(model, low)
         return math.exp(min(log_after - log_alpha, 700)) - excess
 
-    most = math.expm1(min(-log_alpha, 700))
-    bound = min(1.0, most)
-    while bound < most and surplus(bound) > 0:
-        bound = min(8 * bound, most)
-    start, stop = tails(root(surplus, 0, bound) if surplus(0) > 1e-17 else 0.0)
+    stops = np.minimum([0, *8.0 ** np.arange(340)], math.expm1(min(-log_alpha, 700)))
+    start, stop = tails((first_root(surplus, stops) or stops[-1]) if surplus(0) > 1e-17 else 0.0)
     if start.cutoff >= stop.cutoff and model.discrete:
         return Zones(EMPTY, ((stat == start.cutoff, start.gamma + stop.gamma - 1),))
     adjacent = model.discrete and stop.cutoff - start.cutoff == 1

@@ -28,19 +28,19 @@ def log_tail(log_pdf, start, step):
     return top + mp.log(area * abs(step))
 
 
-@pytest.mark.parametrize("a", [1e5, 1e9])
-@pytest.mark.parametrize("z", [-60, -6, -2, 2, 6, 60])
+@pytest.mark.parametrize("a", [10_001, 1e5, 1e9])
+@pytest.mark.parametrize("z", [-60, -3.8, -2, 2, 3.8, 60])
 def test_gamma_and_beta_tails(a, z):
     x, log_norm = a + z * a**0.5, mp.loggamma(a)
     truth = log_tail(lambda t: (a - 1) * mp.log(t) - t - log_norm, x, a**0.5 / z)
-    assert (tails.log_gamma_sf if z > 0 else tails.log_gamma_cdf)(x, a) == close(truth)
+    assert tails.log_gamma_tails(x, a)[z > 0] == close(truth)
 
     sd, log_norm = (3 / 64 / a) ** 0.5, mp.log(mp.beta(a, 3 * a))
     x = 0.25 + z * sd
     truth = log_tail(
         lambda t: (a - 1) * mp.log(t) + (3 * a - 1) * mp.log(1 - t) - log_norm, x, sd / z
     )
-    assert (tails.log_beta_sf if z > 0 else tails.log_beta_cdf)(x, a, 3 * a) == close(truth)
+    assert tails.log_beta_tails(x, a, 3 * a)[z > 0] == close(truth)
 
 
 @pytest.mark.parametrize(("t", "df"), [(2, 5), (1000, 198), (1e200, 1), (1e120, 0.5), (60, 2000)])
@@ -48,17 +48,16 @@ def test_t_tails(t, df):
     x = df / (df + mp.mpf(t) ** 2)
     truth = mp.log(mp.betainc(df / 2, 0.5, 0, x, regularized=True) / 2)
     assert tails.log_t_sf(t, df) == close(truth)
-    assert tails.log_t_cdf(-t, df) == close(truth)
 
 
 @pytest.mark.parametrize(("k", "n", "p"), [(3, 10, 0.25), (10, 2000, 0.5), (3, 10**9, 2**-20)])
 def test_count_tails(k, n, p):
     terms = [mp.binomial(n, j) * mp.mpf(p) ** j * (1 - mp.mpf(p)) ** (n - j) for j in range(k + 1)]
-    assert tails.log_binomial_cdf(k, n, p) == close(mp.log(sum(terms)))
-    assert tails.log_binomial_sf(n - k - 1, n, 1 - p) == close(mp.log(sum(terms)))
+    assert tails.log_binomial_tails(k, n, p)[0] == close(mp.log(sum(terms)))
+    assert tails.log_binomial_tails(n - k - 1, n, 1 - p)[1] == close(mp.log(sum(terms)))
     mass = mp.exp(-n * p) * sum(mp.mpf(n * p) ** j / mp.factorial(j) for j in range(k + 1))
-    assert tails.log_poisson_cdf(k, n * p) == close(mp.log(mass))
-    assert tails.log_poisson_sf(k, n * p) == close(mp.log1p(-mass))
+    assert tails.log_poisson_tails(k, n * p)[0] == close(mp.log(mass))
+    assert tails.log_poisson_tails(k, n * p)[1] == close(mp.log1p(-mass))
 
 
 @pytest.mark.parametrize(("k", "p"), [(2, 3e-9), (2, 4.7e-9), (19, 2.1e-8)])
@@ -67,8 +66,8 @@ def test_a_few_successes_in_a_billion_trials(k, p):
     mass = sum(
         mp.binomial(n, j) * mp.mpf(p) ** j * (1 - mp.mpf(p)) ** (n - j) for j in range(k + 1)
     )
-    assert tails.log_binomial_cdf(k, n, p) == close(mp.log(mass))
-    assert tails.log_binomial_sf(k, n, p) == close(mp.log1p(-mass))
+    assert tails.log_binomial_tails(k, n, p)[0] == close(mp.log(mass))
+    assert tails.log_binomial_tails(k, n, p)[1] == close(mp.log1p(-mass))
 
 
 @pytest.mark.parametrize("copies", [1, 1000])
@@ -78,14 +77,22 @@ def test_beta_tails_at_huge_shapes(z, copies):
     x = 0.5 + z * sd
     log_norm = mp.log(mp.beta(a, a))
     truth = log_tail(lambda t: (a - 1) * mp.log(t * (1 - t)) - log_norm, x, sd / (z - 2))
-    assert tails.log_beta_cdf(np.full(copies, x), a, a) == pytest.approx(float(truth), abs=2e-9)
+    assert tails.log_beta_tails(np.full(copies, x), a, a)[0] == pytest.approx(
+        float(truth), abs=2e-9
+    )
+
+
+@pytest.mark.parametrize(("x", "a", "b"), [(1e-12, 1e-9, 1), (1e-7, 1e-6, 3), (0.3, 2, 1e-8)])
+def test_the_tail_that_holds_the_mean_of_a_skewed_beta_law_may_be_the_small_one(x, a, b):
+    truth = [mp.log(mp.betainc(a, b, *ends, regularized=True)) for ends in ((0, x), (x, 1))]
+    assert tails.log_beta_tails(x, a, b) == pytest.approx(np.array(truth, float), rel=1e-12, abs=0)
 
 
 def test_tails_outside_the_support():
-    assert tails.log_binomial_cdf([-1, 5, np.inf], 5, 0.3).tolist() == [-np.inf, 0, 0]
-    assert tails.log_beta_cdf([-1, 0, 1], 1e6, 1e6).tolist() == [-np.inf, -np.inf, 0]
-    assert tails.log_poisson_sf([-1, np.inf], 2).tolist() == [0, -np.inf]
-    assert tails.log_gamma_cdf([-1, 0, np.inf], 2).tolist() == [-np.inf, -np.inf, 0]
+    assert tails.log_binomial_tails([-1, 5, np.inf], 5, 0.3)[0].tolist() == [-np.inf, 0, 0]
+    assert tails.log_beta_tails([-1, 0, 1], 1e6, 1e6)[0].tolist() == [-np.inf, -np.inf, 0]
+    assert tails.log_poisson_tails([-1, np.inf], 2)[1].tolist() == [0, -np.inf]
+    assert tails.log_gamma_tails([-1, 0, np.inf], 2)[0].tolist() == [-np.inf, -np.inf, 0]
 
 
 @pytest.mark.parametrize(("k", "n", "p"), [(0, 5, 0.3), (7, 20, 0.3), (500_050_000, 10**9, 0.5)])

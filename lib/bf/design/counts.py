@@ -19,12 +19,13 @@ from typing import ClassVar
 import numpy as np
 
 from lib.bf.design.analysis import Design, as_threshold, log_bound, truth_of, verdicts
-from lib.bf.design.lattice import likely_counts, likely_pmf, run_below, step_forward, trimmed
+from lib.bf.design.lattice import likely_counts, likely_pmf, step_forward, trimmed
 from lib.bf.inputs import Alternative, as_side
 from lib.bf.proportions import binomial, log_b10_of_count, two_proportions
 from lib.checks import Floats, Integers, Mask, Numbers, Seed, as_number, as_probability
+from lib.numerics.roots import run_below
 from lib.numerics.special.gamma import log_gamma_ratio
-from lib.numerics.special.tails import log_binomial_cdf
+from lib.numerics.special.tails import log_binomial_tails
 
 _MOST_EXACT_CELLS = 10**8  # summed over the trials; about a second's work
 _FEWEST_DRAWS = 100
@@ -190,7 +191,7 @@ class _BinomialDesign(CountDesign):
         return _decisive(
             self.threshold,
             lambda k: self._log_b10(k, n),
-            lambda k: np.exp(log_binomial_cdf(k, n, rate)),
+            lambda k: np.exp(log_binomial_tails(k, n, rate)[0]),
             *likely_counts(n, rate),
         )
 

@@ -1,10 +1,10 @@
 """Exact sums over binomial counts that touch only the counts that matter."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from lib.checks import Floats, Integers, Mask, Numbers
+from lib.checks import Floats, Integers, Numbers
 from lib.numerics.special.gamma import log_binomial_pmf
 
 _NEGLIGIBLE = 1e-17  # of the largest mass, so below the rounding of a sum
@@ -22,36 +22,6 @@ def likely_pmf(n: int, rate: float) -> tuple[Integers, Floats]:
     low, high = likely_counts(n, rate)
     counts = np.arange(low, high + 1)
     return counts, np.exp(log_binomial_pmf(counts, n, rate))
-
-
-def run_below(
-    f: Callable[[Integers], Floats], levels: Sequence[float], low: Numbers, high: Numbers
-) -> Iterator[tuple[Integers, Integers]]:
-    """For each level, the run start ≤ k < stop, within low ≤ k ≤ high, on which f(k) ≤ level.
-
-    ``f`` falls and then rises. ``low`` is an array, with one entry for each of many such problems.
-
-    >>> [np.ravel(run).tolist() for run in run_below(np.square, [-1, 9], np.array([-8]), 8)]
-    [[1, 1], [-3, 4]]
-    """
-    bottom = _first(lambda k: f(k + 1) > f(k), low, high - 1)
-
-    def run(level: float) -> tuple[Integers, Integers]:
-        start = _first(lambda k: f(k) <= level, low, bottom)
-        return start, np.maximum(_first(lambda k: f(k) > level, bottom, high), start)
-
-    return map(run, levels)
-
-
-def _first(holds: Callable[[Integers], Mask], low: Numbers, high: Numbers) -> Integers:
-    """The first k from low to high at which ``holds`` turns true, or high + 1, by bisection."""
-    start, stop = low, high + 1
-    while np.any(searching := start < stop):
-        middle = np.minimum((start + stop) // 2, high)
-        found = holds(middle)
-        start = np.where(searching & ~found, middle + 1, start)
-        stop = np.where(searching & found, middle, stop)
-    return start
 
 
 def step_forward(mass: Floats, rates: Sequence[float]) -> Floats:

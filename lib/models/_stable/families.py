@@ -1,6 +1,7 @@
 """The laws of the built-in statistics, with tails that keep their digits where scipy's are 0."""
 
 import math
+from functools import partial
 
 import numpy as np
 from scipy.special import log_ndtr
@@ -8,11 +9,12 @@ from scipy.special import log_ndtr
 from lib.checks import Floats, Numbers
 from lib.laws import Piece
 from lib.models._stable.sufficient import SufficientNumerics
-from lib.models.conjugate import gamma_tails, multiplier, named_tails
+from lib.models.conjugate import gamma_tails, multiplier
 from lib.models.t_marginal import log_marginal_of_t
 from lib.numerics.masses import Tails
-from lib.numerics.special.gamma import log_beta, log_poisson_pmf
+from lib.numerics.special.gamma import log_beta, log_binomial_pmf, log_poisson_pmf
 from lib.numerics.special.noncentral_t import log_noncentral_t_pdf, log_noncentral_t_sf
+from lib.numerics.special.tails import log_binomial_tails, log_poisson_tails
 from lib.regions import REALS, Region, stat
 
 _SUM_ERROR = 1e-15  # the relative rounding of a sum of observations
@@ -83,7 +85,10 @@ class ProportionNumerics(SufficientNumerics):
     """A binomial count."""
 
     def tails(self, theta: Numbers) -> Tails:
-        return named_tails("binom", self.n, theta)
+        shapes = {"n": self.n, "p": theta}
+        return Tails.paired(
+            partial(log_binomial_pmf, **shapes), partial(log_binomial_tails, **shapes)
+        )
 
     def stats_near(self, theta: Numbers, steps: Floats) -> Floats:
         spread = np.sqrt(self.n * theta * (1 - theta) + 1)
@@ -103,7 +108,8 @@ class PoissonNumerics(SufficientNumerics):
     """A Poisson total."""
 
     def tails(self, theta: Numbers) -> Tails:
-        return named_tails("poisson", self.n * theta)
+        mu = self.n * theta
+        return Tails.paired(partial(log_poisson_pmf, mu=mu), partial(log_poisson_tails, mu=mu))
 
     def stats_near(self, theta: Numbers, steps: Floats) -> Floats:
         return np.maximum(np.round(self.n * theta + np.sqrt(self.n * theta + 1) * steps), 0)

@@ -10,7 +10,7 @@ import math
 from itertools import count
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from lib.checks import AccuracyError, Floats, Integers, Numbers
 from lib.models.sufficient import SufficientModel
@@ -23,7 +23,7 @@ _FARTHEST = 1e18  # standard deviations; no cutoff is looked for beyond
 _MAX_CENTRES = 200  # bounds the cost of a prior with many atoms
 _MAX_ZOOMS = 40  # each at least halves a cell, so this reaches 1e-12 of it
 _HUGE = 1e30  # stands for an infinite log ratio where a solver needs a finite one
-_NEARLY_ZERO = 1e-6  # from this share of the margin at its ends, a secant finishes a bracket
+_NEARLY_ZERO = 1e-6  # from this share of the margin at its ends, one more step is exact
 _PROMISED = 1e-8  # the relative accuracy of a cutoff
 _BOUND_TO_ERROR = 16  # the bound on the error of log B01 is at least this much too large
 _FEW_COUNTS = 80  # so many closed forms cost less together than a second look
@@ -106,7 +106,7 @@ class _Search:
     def _margin_at(self, t: Floats) -> Floats:
         return self._margins(*self._gap(t))
 
-    def _add(self, t: Floats, *, remote: bool = False, keep_impossible: bool = False) -> bool:
+    def _add(self, t: Floats, *, remote: bool = False) -> bool:
         """Put new points in the grid, and say whether there were any."""
         t = np.unique(np.round(t) if self.model.discrete else t)
         t = t[self.model.outcomes.contains(t)]
@@ -116,7 +116,7 @@ class _Search:
         gap, tie = self._gap(t)
         self.tied.update(t[np.abs(gap) <= tie].tolist())
         # Far out, a tie only means that rounding has swamped the difference.
-        kept = np.abs(gap) > tie if remote else ~np.isnan(gap) | keep_impossible
+        kept = np.abs(gap) > tie if remote else ~np.isnan(gap)
         self.largest_error = tie[kept].max(initial=self.largest_error)
         t = np.concatenate([self.t, t[kept]])
         margin = np.concatenate([self.margin, self._margins(gap, tie)[kept]])
@@ -192,73 +192,44 @@ class _Search:
             if not self._add(closer, remote=not self.sufficient):
                 return
 
-    def _close_in_on_whole_numbers(self) -> None:
-        """Add whole numbers about a guess at each switch, until it lies between neighbours."""
-        around = np.arange(-1, 3) if self.closed_form else np.arange(2)
-        for turn in count():
-            at = self._switches()
-            # Beyond 2^53 floats skip whole numbers, and a few floats apart is as near as they get.
-            at = at[self.t[at + 1] - self.t[at] > np.maximum(1, 4 * np.spacing(self.t[at + 1]))]
-            if not at.size:
-                return
-            # If three parabolas have not closed in, every other turn bisects, to ensure an end.
-            guess = np.array([self._guess(index, bisect=turn > 2 and turn % 2 > 0) for index in at])
-            inner = guess + np.outer(around, np.maximum(1, np.spacing(guess)))
-            if not self._add(inner, keep_impossible=True):
-                raise AccuracyError(f"The cutoff near {guess[0]:g} is too large to be a count.")
-
-    def _guess(self, index: int, *, bisect: bool) -> float:
-        """The whole number before a switch, by a parabola through three points of the grid."""
-        lo, hi = self.t[index : index + 2].tolist()
-        zero, start = None, min(index, self.t.size - 3)
-        if not bisect and start >= 0:
-            three = slice(start, start + 3)
-            zero = _zero_of_parabola(self.t[three].tolist(), self.margin[three].tolist(), lo, hi)
-        return min(float(math.floor((lo + hi) / 2 if zero is None else zero)), hi - 1)
-
-    def _last_before_switches(self) -> Floats:
-        if self.model.discrete:
-            self._close_in_on_whole_numbers()
+    def _last_before_switches(self) -> list[float]:
         at = self._switches()
-        if self.model.discrete or not at.size:
-            return self.t[at]
-        ties = [self.tied.intersection(self.t[index : index + 2].tolist()) for index in at]
-        if not self.numerics.has_flat_ratios and all(len(ends) == 1 for ends in ties):
-            return np.array([ends.pop() for ends in ties])
-        if self.closed_form:
-            return switch_points(self._margin_at, self.t[np.unique([at, at + 1])])[0]
-        return np.array([self._solve(index) for index in at])
+        if not self.model.discrete and at.size:
+            ties = [self.tied.intersection(self.t[index : index + 2].tolist()) for index in at]
+            if not self.numerics.has_flat_ratios and all(len(ends) == 1 for ends in ties):
+                return [ends.pop() for ends in ties]
+            if self.closed_form:
+                return switch_points(self._margin_at, self.t[np.unique([at, at + 1])])[0].tolist()
+        return [self._solve(*self.t[index : index + 2].tolist()) for index in at]
 
-    def _solve(self, index: int) -> float:
-        """One cutoff, with as few integrals as possible."""
-        lo, hi = self.t[index : index + 2].tolist()
-        if math.nextafter(lo, hi) == hi:
-            return lo
+    def _solve(self, lo: float, hi: float) -> float:
+        """The switch in one cell, from as few Bayes factors as possible.
+
+        log B01 is nearly quadratic, so Muller's parabolas take half as many steps as Brent's
+        method. If three have not closed in, every other step bisects, to ensure an end.
+        """
+        whole = self.model.discrete
         known = dict(zip(self.t.tolist(), self.margin.tolist(), strict=True))
-        near = _NEARLY_ZERO * min(1, abs(known[lo]), abs(known[hi]))
-
-        def margin(t: float) -> float:
-            if t not in known:
-                known[t] = float(self._margin_at(np.array([t]))[0])
-            return 0.0 if abs(known[t]) < near else min(max(known[t], -_HUGE), _HUGE)
-
-        # log B01 is nearly quadratic, so parabolas narrow the bracket in half of Brent's steps.
-        # Three reach rounding if they converge at all; xtol is what floats resolve of the cell.
-        xtol, found = 1e-14 * (hi - lo), min(lo, hi, key=lambda t: abs(known[t]))
-        for _ in range(3 if len(known) > 2 else 0):
-            three = sorted(known, key=lambda t: abs(t - found))[:3]
-            guess = _zero_of_parabola(three, [known[t] for t in three], lo, hi)
-            if guess is None or not margin(found):
+        near = 0 if whole else _NEARLY_ZERO * min(1, abs(known[lo]), abs(known[hi]))
+        # Beyond 2^53 floats skip whole numbers, and a few floats apart is as near as they get.
+        enough = max(1 if whole else 1e-14 * (hi - lo), 2 * math.ulp(max(-lo, hi)))
+        for turn in count():
+            if hi - lo <= enough:
                 break
-            found = guess
-            lo, hi = (found, hi) if margin(found) * margin(lo) > 0 else (lo, found)
-        found = optimize.brentq(margin, lo, hi, xtol=xtol, rtol=1e-15, maxiter=500)
-        if margin(found):
-            return found
-        # Brent's method would spend two more integrals to confirm what one secant step gives.
-        other = min(known.keys() - {found}, key=lambda t: abs(t - found))
-        slope = (known[other] - known[found]) / (other - found)
-        return found - known[found] / slope if slope else found
+            best = min(lo, hi, key=lambda t: abs(known[t]))
+            three = sorted(known, key=lambda t: abs(t - best))[:3]
+            guess = _zero_of_parabola(three, [known[t] for t in three], lo, hi)
+            if guess is not None and abs(known[best]) < near:
+                return guess
+            if guess is None or (turn > 2 and turn % 2):
+                guess = (lo + hi) / 2
+            steps = (-1, 0, 1, 2) if self.closed_form else (0, 1)
+            around = [math.floor(guess) + step for step in steps] if whole else [guess]
+            if new := [float(t) for t in around if lo < t < hi]:
+                known.update(zip(new, self._margin_at(np.array(new)).tolist(), strict=True))
+                hi = next((t for t in new if (known[t] > 0) != (known[lo] > 0)), hi)
+                lo = max(t for t in (lo, *new) if t < hi)
+        return lo
 
     def _cutoff(self, last: float, leaving: bool, strict: bool) -> tuple[float, bool]:
         """The cutoff at a switch, and whether it belongs to the set."""
@@ -313,7 +284,7 @@ class _Search:
             self._extend(1)
         self._look_closer()
         inside, start, closed, parts = bool(self.margin[0] > 0), -math.inf, False, []
-        for last in self._last_before_switches().tolist():
+        for last in self._last_before_switches():
             cutoff, belongs = self._cutoff(last, leaving=inside, strict=strict)
             if inside:
                 parts.append(Interval(start, cutoff, closed, belongs))
@@ -323,6 +294,8 @@ class _Search:
 
 def _zero_of_parabola(x: list[float], y: list[float], lo: float, hi: float) -> float | None:
     """The zero from ``lo`` to ``hi`` of the parabola through three points, if it has one."""
+    if len(x) < 3:
+        return None
     near, far = (y[1] - y[0]) / (x[1] - x[0]), (y[2] - y[0]) / (x[2] - x[0])
     bend = (far - near) / (x[2] - x[1])
     slope = near - bend * (x[1] - x[0])

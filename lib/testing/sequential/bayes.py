@@ -17,10 +17,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from lib.checks import Floats, as_positive, as_probability
 from lib.models import NormalMean, Proportion
+from lib.numerics.roots import root
 from lib.results import read_only
 from lib.testing.loss import ZERO_ONE, Loss, as_loss
 from lib.testing.sequential.rule import as_max_n
@@ -195,7 +196,7 @@ def _normal_induction(gap: float, costs: _Costs, start: float, last: int) -> tup
     if gain(middle) <= 0:  # then V_1 = V_0, and so every V_k is
         return ends, math.inf
     for n in reversed(range(last)):
-        ends[n] = low, high = [optimize.brentq(gain, z, middle, xtol=1e-14) for z in costs.widest]
+        ends[n] = low, high = [root(gain, z, middle, 1e-14) for z in costs.widest]
         if n == 0 or np.abs(ends[n] - ends[n + 1]).max() < _SETTLED:
             ends[:n] = ends[n]
             break

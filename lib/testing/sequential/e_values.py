@@ -21,10 +21,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from lib.bf.design.lattice import run_below
 from lib.checks import AccuracyError, Floats, as_number, as_positive, as_probability
 from lib.models import NormalMean, Proportion
 from lib.models.dirichlet import log_occam
+from lib.numerics.roots import run_below
 from lib.numerics.special.gamma import deviance
 from lib.results import Plottable, read_only
 from lib.testing.loss import TIE_TOLERANCE
