@@ -5,17 +5,16 @@ import hashlib
 import math
 import re
 import secrets
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import yaml
-
 from lib.publish.assignments import roster
 from lib.publish.assignments.exercises import Exercise, exercises, role
 from lib.publish.read import cells
-from lib.publish.read.course import Course, CourseError, read_text
+from lib.publish.read.course import Course, CourseError, read_yaml
 from lib.publish.read.labels import slug
 
 MOST_PAPERS = 2_000
@@ -87,19 +86,12 @@ def in_points(points: float) -> str:
 
 def read(path: Path, course: Course) -> Assignment:
     try:
-        # Every value is read as text, so that a title such as "No" or a seed of 007 stays as typed.
-        given = yaml.load(read_text(path), yaml.BaseLoader)
-    except yaml.YAMLError as error:
-        raise CourseError(
-            f"{path} is not valid YAML (use no tabs; quote a title with a colon): {error}"
-        ) from None
-    try:
-        return _assignment(given, path, course)
+        return _assignment(read_yaml(path, as_text=True), path, course)
     except ValueError as error:
         raise CourseError(f"{path}: {error}") from None
 
 
-def _assignment(given: Any, path: Path, course: Course) -> Assignment:
+def _assignment(given: dict[str, Any], path: Path, course: Course) -> Assignment:
     _require_settings(given, SETTINGS)
     if not given.get("seed"):
         raise ValueError(f"it has no seed; add a line such as `seed: {secrets.randbits(64)}`.")
@@ -123,7 +115,7 @@ def _assignment(given: Any, path: Path, course: Course) -> Assignment:
     )
 
 
-def _require_settings(given: Any, known: tuple[str, ...]) -> None:
+def _require_settings(given: object, known: tuple[str, ...]) -> None:
     if not isinstance(given, dict):
         raise ValueError(f"expected settings such as `{known[0]}: ...`; see docs/assignments.md.")
     for name, value in given.items():
@@ -185,5 +177,4 @@ def _papers(versions: str | None, names: Path | None) -> list[Paper]:
 
 
 def _repeated(names: Iterable[str]) -> str | None:
-    ordered = sorted(names)
-    return next((a for a, b in zip(ordered, ordered[1:], strict=False) if a == b), None)
+    return next((name for name, count in Counter(names).items() if count > 1), None)

@@ -9,7 +9,6 @@ import io
 import math
 import mimetypes
 import re
-import string
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -20,9 +19,9 @@ from markupsafe import Markup
 from lib.publish.assignments.assignment import Assignment, Item, Paper, digest, in_points
 from lib.publish.assignments.marking import Part, decimal
 from lib.publish.assignments.questions import Question
-from lib.publish.assignments.web import WebText
 from lib.publish.editions.copying import zipped
 from lib.publish.read.labels import Labels
+from lib.publish.web import WebText
 
 Papers = dict[Paper, list[Question]]
 
@@ -180,11 +179,7 @@ def _slips_in_words(part: Part) -> str:
 
 
 _TEMPLATES.filters |= {"decimal": decimal, "in_points": in_points}
-_TEMPLATES.globals |= {
-    "with_files": _with_files,
-    "cloze": _cloze,
-    "slips_in_words": _slips_in_words,
-}
+_TEMPLATES.globals |= {"with_files": _with_files, "cloze": _cloze, "slips": _slips_in_words}
 
 
 def answer_table(assignment: Assignment, papers: Papers) -> bytes:
@@ -207,8 +202,7 @@ def _to_mark(item: Item, question: Question) -> Iterator[list[str]]:
         numbers = map(part.shown, (part.right.value, part.right.low, part.right.high))
         yield [_inert(Markup(part.name).striptags()), f"{share:g}", *numbers]
     if question.choices:
-        letters = zip(string.ascii_lowercase, question.choices, strict=False)
-        right = " or ".join(letter for letter, choice in letters if choice.is_right)
+        right = " or ".join(choice.letter for choice in question.choices if choice.is_right)
         yield ["choice", f"{item.points:g}", right, "", ""]
     elif item.written or not question.parts:
         yield ["argument", f"{item.written:g}", "see the key", "", ""]

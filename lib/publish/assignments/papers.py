@@ -1,10 +1,7 @@
 """Sheets and keys as PDF. Sphinx and TeX are slow to start, so each run sets many papers."""
 
 import html
-import os
 import re
-import string
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -27,7 +24,6 @@ PREAMBLE = Path(__file__).with_name("templates") / "paper.tex"
 PIECE = re.compile(r"%piece:(\w+)\n(.*?)%end-piece", re.S)  # as Sphinx has written it
 PLACE = re.compile(r"^%place:(\w+)$", re.M)  # where a paper wants it
 PAGES = re.compile(r"^course-pages:(\d+)", re.M)
-FIXED_DATE = {"SOURCE_DATE_EPOCH": "0", "FORCE_SOURCE_DATE": "1"}  # so that a rerun is the same
 
 
 class Batch(NamedTuple):
@@ -46,18 +42,11 @@ class Batch(NamedTuple):
         document = f"{preamble}\\begin{{document}}\n{body}\n\\end{{document}}\n"
         (folder / "papers.tex").write_text(document, encoding="utf-8")
         tex.add_fonts(folder)
-        done = subprocess.run(
-            ["xelatex", "-interaction=batchmode", "-halt-on-error", "papers.tex"],
-            cwd=folder,
-            env=os.environ | latex_log.UNWRAPPED | FIXED_DATE,
-            capture_output=True,
-        )
-        log = (folder / "papers.log").read_text(encoding="utf-8", errors="replace")
-        faults = list(latex_log.faults(log, "the papers"))
-        if done.returncode:
-            raise CourseError(faults[-1] if faults else done.stderr.decode(errors="replace")[-600:])
-        pages, files = iter(PdfReader(folder / "papers.pdf").pages), dict[str, Path]()
-        for name, count in zip(self.papers, PAGES.findall(log), strict=True):
+        faults = tex.typeset(pdf := folder / "papers.pdf")
+        if not pdf.exists():
+            raise CourseError(faults[-1])
+        pages, files = iter(PdfReader(pdf).pages), dict[str, Path]()
+        for name, count in zip(self.papers, PAGES.findall(latex_log.of(pdf)), strict=True):
             writer = PdfWriter()
             for _ in range(int(count)):
                 writer.add_page(next(pages), excluded_keys=["/Annots"])  # links name other pages
@@ -107,9 +96,8 @@ class Layout:
         if question.parts and item.written:
             points += f", {item.written:.4g} of them for the argument"
         yield _command("paperquestion", item.title, points)
-        lettered = list(zip(string.ascii_lowercase, question.choices, strict=False))
         statement = question.only("statement", *["hint"] * self.assignment.hints)
-        yield self._place(item, statement, [f"({letter}) {x.text}" for letter, x in lettered])
+        yield self._place(item, statement, [choice.offer for choice in question.choices])
         if not is_key:
             for part in question.parts:
                 yield _command("paperblank", _name(part), part.precision)
@@ -122,8 +110,7 @@ class Layout:
             yield _command("paperanswer", _name(part), f"${value}$", accepted)
             for message, slip in part.slips.items():
                 yield _command("paperslip", part.shown(slip.value), _text(message))
-        verdicts = [f"({letter}) {choice.why}" for letter, choice in lettered]
-        yield self._place(item, question.only("solution"), verdicts)
+        yield self._place(item, question.only("solution"), [x.verdict for x in question.choices])
 
     def _place(self, item: Item, found: list[NotebookNode], paragraphs: list[str]) -> str:
         """Stands for the TeX of some cells, and of paragraphs that belong to the first cell."""

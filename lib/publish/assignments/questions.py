@@ -18,20 +18,12 @@ from lib.publish.assignments.assignment import Paper, digest
 from lib.publish.assignments.exercises import Exercise, exercises, role
 from lib.publish.extension.reading.cell_extras import field_labels
 from lib.publish.read import cells
+from lib.publish.read.choices import Choice, choices
 from lib.publish.read.course import Course, CourseError
 from lib.publish.read.own_library import OwnLibrary
 
 if TYPE_CHECKING:
     from lib.display.versions import Version
-
-
-class Choice(NamedTuple):
-    text: str
-    why: str
-
-    @property
-    def is_right(self) -> bool:
-        return self.why.startswith("**Right")
 
 
 class Question(NamedTuple):
@@ -104,11 +96,10 @@ def _version(exercise: Exercise, seed: str, paper: Paper) -> Version | None:
 
 def _shuffled(check: Exercise, seed: str, paper: Paper) -> Question:
     made = check.in_version({}, {})
-    found = [x for cell in made for x in cells.CHOICE.findall(cells.prose(cell))]
-    choices = [Choice(text.strip(), why.strip()) for text, why in found]
-    if not any(choice.is_right for choice in choices):
+    key = (seed, check.label, paper.version, paper.student.identity)
+    found = choices("".join(map(cells.prose, made)), lambda words: digest(key, words))
+    if not any(choice.is_right for choice in found):
         raise CourseError(f"{check.where} has no choice whose reply opens with **Right.**")
     for cell in made:
         cell.source = cells.CHOICE.sub("", cell.source)
-    key = (seed, check.label, paper.version, paper.student.identity)
-    return Question("", made, choices=(*sorted(choices, key=lambda x: digest(key, x.text)),))
+    return Question("", made, choices=(*found,))

@@ -1,23 +1,20 @@
 """What goes on paper, as MyST: chapters, the solutions at the back, problem sheets and keys."""
 
-import base64
 import re
-import string
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_markdown_cell
 
 from lib.publish.printing import latex_log, pictures
 from lib.publish.read import cells, markdown
+from lib.publish.read.choices import choices, replace_choices
 from lib.publish.read.course import CourseError, Page
 from lib.publish.read.edition import Edition
 from lib.publish.read.labels import Target
-from lib.publish.site.myst import BOX_END, DECK_LIST, MystPage, box_start
-from lib.publish.slides.deck_html import data_url
+from lib.publish.site.myst import BOX_END, DECK_LIST, MystPage, box_start, text_cell
+from lib.publish.web import data_url, image_url
 
 # The address of an image, in Markdown or HTML.
 IMAGE = re.compile(r"""(!\[[^\]]*\]\(|<img\b[^>]*?\bsrc=["'])(<[^>]*>|(?<=\()[^\s)]+|[^"']+)""")
@@ -78,13 +75,10 @@ class PrintedPage(MystPage):
         for block in self.blocks:
             if block.kind == "quick-check":
                 first = block.cells[0]
-                choices = zip(
-                    string.ascii_lowercase, cells.CHOICE.findall(first.source), strict=False
-                )
-                verdicts = " ".join(f"({letter}) {why.strip()}" for letter, (_, why) in choices)
+                verdicts = " ".join(choice.verdict for choice in choices(first.source))
                 start = box_start("solution", self.title(block))
                 text = self.markdown(self.html(cells.with_attachments(verdicts, first)), first)
-                yield from (self._mark(first), new_markdown_cell(f"{start}\n\n{text}\n\n{BOX_END}"))
+                yield from (self._mark(first), text_cell(f"{start}\n\n{text}\n\n{BOX_END}"))
 
     def title(self, block: cells.Block) -> str:
         if exercise := self._exercise_of.get(block.label):
@@ -101,8 +95,8 @@ class PrintedPage(MystPage):
                 caption = {"text/markdown": data["text/markdown"]}
                 cell.outputs.append(NotebookNode(output, data=caption))
             elif not {*KNOWN_TO_TEX} & set(data) and "image/svg+xml" in data:
-                svg = base64.b64encode(data["image/svg+xml"].encode()).decode()
-                output.data = {"image/png": self._png(f"data:image/svg+xml;base64,{svg}", cell)}
+                png = self._png(data_url(data["image/svg+xml"].encode(), "image/svg+xml"), cell)
+                output.data = {"image/png": png.partition(",")[2]}
             elif "text/markdown" in data:
                 data["text/markdown"] = self._with_images(data["text/markdown"], cell)
         return cell
@@ -111,8 +105,7 @@ class PrintedPage(MystPage):
         return markdown.without_html(text)
 
     def choices(self, text: str) -> str:
-        letters = iter(string.ascii_lowercase)
-        return cells.CHOICE.sub(lambda choice: f"\n\n({next(letters)}) {choice[1]}\n\n", text)
+        return replace_choices(text, lambda choice: f"\n\n{choice.offer}\n\n")
 
     def markdown(self, text: str, cell: NotebookNode) -> str:
         return super().markdown(self._with_images(CONTENTS.sub("", text), cell), cell)
@@ -137,24 +130,18 @@ class PrintedPage(MystPage):
             url = image[2].strip("<>")
             if outside_code[image.start()] != image[0][0] or url.startswith(("http:", "https:")):
                 return image[0]
-            if urlsplit(url).scheme != "data":
-                if not (path := self.page.path.parent / unquote(url)).is_file():
-                    raise CourseError(
-                        f"{self.page.where(cell)} shows {path}, which does not exist."
-                    )
-                url = data_url(path)
-            if not url.removeprefix("data:").startswith(KNOWN_TO_TEX):
-                url = f"data:image/png;base64,{self._png(url, cell)}"
-            return image[1] + url
+            url = image_url(url, self.page, cell)
+            is_known = url.removeprefix("data:").startswith(KNOWN_TO_TEX)
+            return image[1] + (url if is_known else self._png(url, cell))
 
         return IMAGE.sub(embedded, text)
 
     def _png(self, url: str, cell: NotebookNode) -> str:
         try:
-            return base64.b64encode(pictures.as_png(url, self.folder)).decode()
+            return data_url(pictures.as_png(url, self.folder), "image/png")
         except ValueError as error:
             raise CourseError(f"{self.page.where(cell)}: {error}") from None
 
 
 def raw_tex(tex: str) -> NotebookNode:
-    return new_markdown_cell(f"```{{raw}} latex\n{tex}\n```")
+    return text_cell(f"```{{raw}} latex\n{tex}\n```")

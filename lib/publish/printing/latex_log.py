@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from urllib.parse import quote, unquote
 
 from lib.publish.printing import fonts
 
-# TeX Live wraps the log at this column, unless it is told a larger one.
-UNWRAPPED = {"max_print_line": "100000"}
 ENTRY = re.compile(
     r"^course-cell:(?P<place>\S+)|^Missing character: There is no (?P<character>.)"
     r"|^! (?P<error>.*)",
@@ -20,9 +19,14 @@ def mark(place: str) -> str:
     return rf"\wlog{{course-cell:{quote(place).replace('%', '+').replace('~', '+7E')}}}"
 
 
-def faults(log: str, document: str) -> Iterator[str]:
+def of(pdf: Path) -> str:
+    log = pdf.with_suffix(".log")
+    return log.read_text(encoding="utf-8", errors="replace") if log.exists() else ""
+
+
+def faults(pdf: Path) -> Iterator[str]:
     """A message for each dropped character, and for the error that stopped TeX."""
-    place = f"The title or contents of {document}"
+    log, place = of(pdf), f"The title or contents of {pdf.name}"
     for entry in ENTRY.finditer(log):
         if entry["place"]:
             place = unquote(entry["place"].replace("+", "%"))

@@ -1,6 +1,7 @@
 """Typeset the book, and a problem sheet and a key for each chapter."""
 
 import os
+import re
 import shutil
 import subprocess
 import unicodedata
@@ -8,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_markdown_cell
 from sphinx.cmd.build import build_main
 from sphinx.util import texescape
 
@@ -17,11 +17,14 @@ from lib.publish.printing.documents import PrintedPage, is_printed, raw_tex
 from lib.publish.read.course import CourseError
 from lib.publish.read.edition import Edition
 from lib.publish.read.labels import slug
-from lib.publish.site.myst import as_notebook
+from lib.publish.site.myst import as_notebook, text_cell
 
-PROGRAMS = ("latexmk", "xelatex", "kpsewhich")
+PROGRAMS = ("xelatex", "kpsewhich")
 TEX_FILES = ("tcolorbox.sty", "mathptmx.sty", "rsfs10.tfm", "FreeSerif.otf")
-DEBIAN = "texlive-xetex latexmk texlive-latex-extra texlive-fonts-recommended fonts-freefont-otf"
+DEBIAN = "texlive-xetex texlive-latex-extra texlive-fonts-recommended fonts-freefont-otf"
+# TeX Live wraps its log at a column unless told otherwise. The date makes every rerun the same.
+ENVIRONMENT = {"max_print_line": "100000", "SOURCE_DATE_EPOCH": "0", "FORCE_SOURCE_DATE": "1"}
+UNSETTLED = re.compile("There were undefined references|Table widths have changed")
 PREAMBLE = Path(__file__).with_name("preamble.tex")
 
 
@@ -38,21 +41,17 @@ def make(edition: Edition, work: Path) -> tuple[dict[str, Path], dict[str, Path]
     shutil.rmtree(work, ignore_errors=True)
     source = work / "source"
     _write_book(edition, source)
-    loose = _write_sheets(edition, source)
-    titles = {"book": edition.course.title, **loose}
+    titles = {"book": edition.course.title, **_write_sheets(edition, source)}
     write_config(edition, source, titles)
     print(f"Typesetting {len(titles)} documents ...", flush=True)
     add_fonts(write_latex(work))
-    sources = {f"{name}.pdf": work / "latex" / f"{slug(name)}.tex" for name in titles}
+    pdfs = {f"{name}.pdf": work / "latex" / f"{slug(name)}.pdf" for name in titles}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        made = dict(zip(sources, pool.map(_typeset, sources.values()), strict=True))
-    files = {name: sources[name].with_suffix(".pdf") for name, (done, _) in made.items() if done}
+        faults = [fault for found in pool.map(typeset, pdfs.values()) for fault in found]
+    files = {name: pdf for name, pdf in pdfs.items() if pdf.exists()}
     secret = {name for name in files if edition.released and not name.startswith("sheets/")}
-    return (
-        {name: pdf for name, pdf in files.items() if name not in secret},
-        {name: files[name] for name in secret},
-        [fault for _, faults in made.values() for fault in faults],
-    )
+    for_all = {name: pdf for name, pdf in files.items() if name not in secret}
+    return for_all, {name: files[name] for name in secret}, faults
 
 
 def write_latex(work: Path) -> Path:
@@ -66,19 +65,18 @@ def write_latex(work: Path) -> Path:
 def _write_book(edition: Edition, source: Path) -> None:
     names, back = [], []
     for page in filter(is_printed, edition.course.pages):
-        write_notebook(source, page.name, PrintedPage(edition, page, source).chapter())
+        printed = PrintedPage(edition, page, source)
+        write_notebook(source, page.name, printed.chapter())
         names.append(page.name)
-        moved = PrintedPage(edition, page, source)
-        if edition.releases(page) and (
-            answers := [*moved.quick_check_answers(), *moved.only("solution")]
-        ):
-            back += [new_markdown_cell(f"## {page.title}"), *answers]
+        answers = [*printed.quick_check_answers(), *printed.only("solution")]
+        if answers and edition.releases(page):
+            back += [text_cell(f"## {page.title}"), *answers]
     if back:
-        opening = [raw_tex(r"\setcounter{secnumdepth}{-1}"), new_markdown_cell("# Solutions")]
+        opening = [raw_tex(r"\setcounter{secnumdepth}{-1}"), text_cell("# Solutions")]
         write_notebook(source, "solutions-at-the-back", opening + back)
         names.append("solutions-at-the-back")
     contents = "\n".join(["# Book", "```{toctree}", *names, "```"])
-    write_notebook(source, "book", [new_markdown_cell(contents)])
+    write_notebook(source, "book", [text_cell(contents)])
 
 
 def _write_sheets(edition: Edition, source: Path) -> dict[str, str]:
@@ -94,7 +92,7 @@ def _write_sheets(edition: Edition, source: Path) -> dict[str, str]:
             if content:
                 name = f"{folder}/{page.path.stem}"
                 titles[name] = f"{word} {page.chapter or ''}".strip() + f": {page.title}"
-                heading = new_markdown_cell(f"# {titles[name]}")
+                heading = text_cell(f"# {titles[name]}")
                 write_notebook(source, name, [heading, *content], orphan=True)
     return titles
 
@@ -166,18 +164,23 @@ def add_fonts(folder: Path) -> None:
     (folder / "fallbacks.def").write_text("\n".join(lines), encoding="utf-8")
 
 
-def _typeset(tex: Path) -> tuple[bool, list[str]]:
-    """Whether TeX finished, and its complaints."""
-    options = ["-norc", "-xelatex", "-interaction=nonstopmode", "-halt-on-error"]
-    done = subprocess.run(
-        ["latexmk", *options, tex.name],
-        cwd=tex.parent,
-        env=os.environ | latex_log.UNWRAPPED,
-        capture_output=True,
-    )
-    log = tex.with_suffix(".log")
-    text = log.read_text(encoding="utf-8", errors="replace") if log.exists() else ""
-    faults = list(latex_log.faults(text, f"{tex.stem}.pdf"))
-    if done.returncode and not faults:
-        faults = [f"TeX stopped in {tex}:\n{done.stderr.decode(errors='replace')[-600:]}"]
-    return not done.returncode, faults
+def typeset(pdf: Path) -> list[str]:
+    """Make a PDF from the TeX beside it, or none if TeX stops; return TeX's complaints."""
+
+    def run(*options: str) -> subprocess.CompletedProcess[bytes]:
+        command = ["xelatex", "-interaction=batchmode", "-halt-on-error", *options, pdf.stem]
+        return subprocess.run(
+            command, cwd=pdf.parent, env=os.environ | ENVIRONMENT, capture_output=True
+        )
+
+    if pdf.stem == "book":  # one draft lists its contents, and the next finds their pages
+        run("-no-pdf")
+        run("-no-pdf")
+    done = run()
+    if UNSETTLED.search(latex_log.of(pdf)):
+        done = run()
+    faults = list(latex_log.faults(pdf))
+    if done.returncode:
+        pdf.unlink(missing_ok=True)
+        return faults or [f"TeX stopped in {pdf}:\n{done.stderr.decode(errors='replace')[-600:]}"]
+    return faults

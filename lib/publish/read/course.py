@@ -51,6 +51,19 @@ def read_text(path: Path, content: bytes | None = None) -> str:
         raise CourseError(f"Cannot read {path} as UTF-8 text: {error}") from None
 
 
+def read_yaml(path: Path, *, as_text: bool = False) -> dict[str, Any]:
+    """A file of settings. With ``as_text``, a value such as No or 007 stays as it was typed."""
+    try:
+        found = yaml.load(read_text(path), yaml.BaseLoader if as_text else yaml.SafeLoader) or {}
+    except yaml.YAMLError as error:
+        raise CourseError(
+            f"{path.name} is not valid YAML (use no tabs; quote a title with a colon): {error}"
+        ) from None
+    if not isinstance(found, dict):
+        raise CourseError(f"{path.name} must hold lines like `name: value`, with the space.")
+    return found
+
+
 def read_notebook(path: Path) -> NotebookNode:
     return parse_notebook(read_text(path), str(path))
 
@@ -170,7 +183,7 @@ class Course:
 
     @cached_property
     def config(self) -> dict[str, Any]:
-        config = self._yaml("_config.yml")
+        config = read_yaml(self.root / "_config.yml")
         if faults := list(settings.faults(config)):
             raise CourseError("\n".join(faults))
         return config
@@ -182,7 +195,7 @@ class Course:
     @cached_property
     def pages(self) -> list[Page]:
         try:
-            toc = parse_toc_data(self._yaml("_toc.yml"))
+            toc = parse_toc_data(read_yaml(self.root / "_toc.yml"))
         except MalformedError as error:
             raise CourseError(
                 f"_toc.yml is malformed: {error}. List each page once, as `- file: chapters/name`."
@@ -220,17 +233,6 @@ class Course:
                     )
                 return _page(name, path, chapter, path.read_bytes())
         raise CourseError(f"_toc.yml lists {entry}, but there is no such notebook or .md file.")
-
-    def _yaml(self, name: str) -> dict[str, Any]:
-        try:
-            found = yaml.safe_load(read_text(self.root / name)) or {}
-        except yaml.YAMLError as error:
-            raise CourseError(
-                f"{name} is not valid YAML (use no tabs; quote a title with a colon): {error}"
-            ) from None
-        if not isinstance(found, dict):
-            raise CourseError(f"{name} must hold lines like `name: value`, with the space.")
-        return found
 
 
 @lru_cache(maxsize=64)

@@ -1,11 +1,11 @@
 """Pick the slides that a plan names, and make slides of its quick checks and exercises."""
 
 import re
-import string
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from lib.publish.read import cells
+from lib.publish.read.choices import choices
 from lib.publish.read.course import CourseError, Page
 from lib.publish.read.edition import Edition
 from lib.publish.read.labels import Target, slug
@@ -24,28 +24,24 @@ class _Unknown(CourseError):
     """A name that is nowhere in the course."""
 
 
-class _Dropped(CourseError):
-    """A chapter that is on disk but not in the book."""
-
-
 def follow(
     plan: Plan, edition: Edition, written: dict[Page, list[Slide]]
 ) -> tuple[list[Slide], list[str]]:
-    """The plan's slides, and a remark on each entry that had to be passed over.
+    """The plan's slides, and remarks on the entries that had to be passed over.
 
     A wrong name in the lecturer's own deck stops the build. In a ready-made plan it does not,
     since the lecturer may have rewritten the chapter and never use that plan.
     """
-    remarks = []
+    remarks, dropped = list[str](), dict[str, None]()
 
     def pick(entries: list[tuple[str, str]]) -> list[Slide]:
         slides = []
         for chapter, name in entries:
             try:
-                page = _chapter(edition, chapter)
-                slides += _named(edition, page, written[page], name)
-            except _Dropped as fault:
-                remarks.append(f"{plan.file}: {fault}")
+                if page := _chapter(edition, chapter):
+                    slides += _named(edition, page, written[page], name)
+                else:
+                    dropped[chapter] = None
             except _Unknown as fault:
                 if not plan.is_ready_made:
                     raise CourseError(f"{plan.where}: {fault}") from None
@@ -53,7 +49,10 @@ def follow(
         return slides
 
     unwanted = pick(plan.left_out)
-    return [slide for slide in pick(plan.entries) if slide not in unwanted], remarks
+    slides = [slide for slide in pick(plan.entries) if slide not in unwanted]
+    if dropped and not plan.is_ready_made:
+        remarks.append(f"{plan.where} goes without {', '.join(dropped)}, which _toc.yml lacks.")
+    return slides, remarks
 
 
 def _short(file: str) -> str:
@@ -65,7 +64,8 @@ def _stem(file: str) -> str:
     return slug(PurePosixPath(file.strip()).name.removesuffix(".ipynb"))
 
 
-def _chapter(edition: Edition, name: str) -> Page:
+def _chapter(edition: Edition, name: str) -> Page | None:
+    """None for a chapter that is on disk but not in the book."""
     course = edition.course
     for form in (_stem, _short):
         pages = [page for page in course.notebooks if form(page.name) == form(name)]
@@ -76,7 +76,7 @@ def _chapter(edition: Edition, name: str) -> Page:
         if pages:
             return pages[0]
     if _short(name) in (_short(path.name) for path in course.root.glob("chapters/*.ipynb")):
-        raise _Dropped(f"{name} is left out of the decks, as it is not in _toc.yml.")
+        return None
     known = (_short(page.name) for page in course.notebooks)
     raise _Unknown(f"there is no chapter {name!r} to take from; {nearest(name, known)}")
 
@@ -130,9 +130,6 @@ def _slide_of(target: Target, title: str) -> Slide:
     slide = Slide(page, cell, title, [[replace(target, word="", number="") if block else target]])
     slide.notes = NOTES.get(kind, "")
     if kind == "quick-check":
-        choices = zip(string.ascii_lowercase, cells.CHOICE.findall(cell.source), strict=False)
-        replies = [f"({letter}) {why.strip()}" for letter, (_, why) in choices]
-        slide.steps += [
-            [Text(reply, cell, asks=True)] for reply in replies if reply[4:].startswith("**Right")
-        ]
+        right = (choice for choice in choices(cell.source) if choice.is_right)
+        slide.steps += [[Text(choice.verdict, cell, asks=True)] for choice in right]
     return slide

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
 from PIL import ImageColor
 
-from lib.publish.read.course import Course, CourseError, read_text
+from lib.publish.read.course import Course, CourseError, read_yaml
 
 READY_PLANS = "chapters/plans"
 COLOURS = {"accent": "#00649d", "text": "#1c232b", "background": "#ffffff"}
@@ -78,11 +77,15 @@ def look(course: Course) -> Look:
     # Jupyter Book gives these same style sheets to the pages.
     static = course.root / "_static"
     css = [path.relative_to(static).as_posix() for path in sorted(static.rglob("*.css"))]
-    listed = ((course.config.get("sphinx") or {}).get("config") or {}).get("html_css_files") or []
-    css += [sheet if isinstance(sheet, str) else sheet[0] for sheet in listed]
-    words = map(_words, (course.config.get("author"), own.get("course_code"), own.get("date")))
-    author, code, date = words
+    css += [x if isinstance(x, str) else x[0] for x in sphinx_list(course, "html_css_files")]
+    author, code, date = map(
+        _words, (course.config.get("author"), own.get("course_code"), own.get("date"))
+    )
     return Look(author, code, date, logo, colours, list(dict.fromkeys(css)))
+
+
+def sphinx_list(course: Course, name: str) -> list[str]:
+    return ((course.config.get("sphinx") or {}).get("config") or {}).get(name) or []
 
 
 def plans(course: Course) -> Iterator[Plan]:
@@ -90,10 +93,7 @@ def plans(course: Course) -> Iterator[Plan]:
     yield from _decks(_own(course).get("decks"), "_config.yml", "Classes")
     for path in sorted((course.root / READY_PLANS).glob("*.y*ml")):
         file = f"{READY_PLANS}/{path.name}"
-        try:
-            content = _mapping(yaml.safe_load(read_text(path)), file, ("title", "decks"))
-        except yaml.YAMLError as error:
-            raise CourseError(f"{file} is not valid YAML: {error}") from None
+        content = _mapping(read_yaml(path), file, ("title", "decks"))
         yield from _decks(content.get("decks"), file, _words(content.get("title")) or path.stem)
 
 

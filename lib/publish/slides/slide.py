@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from nbformat import NotebookNode
 
@@ -12,6 +13,7 @@ from lib.publish.read import cells, markdown
 from lib.publish.read.course import CourseError, Page
 from lib.publish.read.edition import Edition
 from lib.publish.read.labels import Target, heading_label, slug
+from lib.publish.web import shows_code
 
 COMMANDS = ("show", "pause", "ask", "notes", "lecture", "label")
 COMMAND = re.compile(r"[ \t]*@(\w+):?[ \t]*(.*)")
@@ -20,6 +22,7 @@ FENCE = re.compile(r"\s*(```|~~~)")
 TIME = re.compile(r"\s*(\d+(?:\.\d+)?) *min", re.I)
 USUAL_MINUTES = 2.0  # of a slide whose notes give no time
 LINE_WIDTH = 75  # characters
+PICTURES = ("figure", "explorer")
 OPENING = "opening"  # names what comes before a chapter's first section
 
 
@@ -70,14 +73,9 @@ class Slide:
             texts += [
                 cell.source if cell.cell_type == "code" else cells.body(cell)
                 for cell in block.cells
-                if cell.cell_type != "code" or shows_code(cell, block.kind)
+                if cell.cell_type != "code" or (shows_code(cell) and block.kind not in PICTURES)
             ]
         return sum(map(_lines, texts))
-
-
-def shows_code(cell: NotebookNode, kind: str | None) -> bool:
-    hidden = {"hide-input", "remove-input", "remove-cell"} & set(cells.tags(cell))
-    return not hidden and kind not in ("figure", "explorer")
 
 
 def chapter_slides(edition: Edition, page: Page) -> list[Slide]:
@@ -96,11 +94,8 @@ def chapter_slides(edition: Edition, page: Page) -> list[Slide]:
                 slides[-1].notes = f"{slides[-1].notes}\n\n{words}".strip()
             continue
         outline.read(cells.SLIDE.split(cell.source)[0], cell)
-        if (
-            kind != "skip"
-            and cell.source.strip()
-            and not {"remove-cell", "answer"} & set(cells.tags(cell))
-        ):
+        is_unpublished = {"remove-cell", "answer"} & set(cells.tags(cell))
+        if kind != "skip" and cell.source.strip() and not is_unpublished:
             _add_cell(slides, edition, outline, cell, kind)
         pieces = _pieces_beyond(cell)
         for comment, prose in zip(pieces[::2], pieces[1::2], strict=True):
@@ -116,13 +111,9 @@ def chapter_slides(edition: Edition, page: Page) -> list[Slide]:
 def stray_notes(edition: Edition, page: Page, slides: list[Slide]) -> list[str]:
     """A message for each cell of speaker notes that no slide comes before."""
     first = slides[0].cell.id if slides else None
-    messages = []
-    for cell in edition.text_cells(page):
-        if cell.id == first:
-            break
-        if cells.is_speaker_note(cell):
-            messages.append(f"{page.where(cell)}: these notes follow no slide, and are left out.")
-    return messages
+    above = takewhile(lambda cell: cell.id != first, edition.text_cells(page))
+    notes = filter(cells.is_speaker_note, above)
+    return [f"{page.where(cell)}: these notes follow no slide, and are left out." for cell in notes]
 
 
 def shown_target(edition: Edition, page: Page, cell: NotebookNode, address: str) -> Target | None:
@@ -164,10 +155,7 @@ class _Outline:
             self.heading = heading.title
             self._names = {level: n for level, n in self._names.items() if level < heading.level}
             if heading.level > 1:
-                self._names[heading.level] = {
-                    name_of(heading.title),
-                    name_of(label or heading.title),
-                }
+                self._names[heading.level] = {*map(name_of, (self.heading, label or self.heading))}
             label = None
 
     @property
@@ -190,7 +178,7 @@ def _add_cell(
     """Place a whole cell as Jupyter's slide show would."""
     page, (block,) = outline.page, cells.blocks([cell])
     item: Text | Target = Target(page, block=block)
-    if block.kind and (block.kind in ("figure", "explorer") or cells.LEAD.match(cell.source)):
+    if block.kind and (block.kind in PICTURES or cells.LEAD.match(cell.source)):
         item = replace(edition.labels.on(page, block.label), block=block)
     if kind in ("slide", "subslide") or not slides:
         slides.append(Slide(page, cell, outline.heading, sections=outline.names))

@@ -94,7 +94,19 @@
       if (link.protocol === "file:" || link.hostname === "localhost") link.removeAttribute("href");
   }
 
+  // A line must not break between a formula and the punctuation after it.
+  function attachPunctuation() {
+    for (const formula of all("span.math")) {
+      const next = formula.nextSibling;
+      const marks = next?.nodeType === Node.TEXT_NODE && next.data.match(/^[.,;:?!)]+/);
+      if (!marks) continue;
+      next.splitText(marks[0].length);
+      formula.append(next);
+    }
+  }
+
   async function start() {
+    attachPunctuation();
     await MathJax.startup.defaultPageReady();
     const slides = all(".slides > section");
     slides.forEach(fit); // laying the slides out makes the browser fetch their fonts

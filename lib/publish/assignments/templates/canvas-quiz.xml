@@ -82,7 +82,7 @@
   <itemfeedback ident="{{ 100 + loop.index }}_fb"><flow_mat>{{ material(reply) }}</flow_mat></itemfeedback>
   {% endfor %}
   {% if has_slips %}
-  <itemfeedback ident="general_incorrect_fb"><flow_mat>{{ material(slips_in_words(entry.parts[0])) }}</flow_mat></itemfeedback>
+  <itemfeedback ident="general_incorrect_fb"><flow_mat>{{ material(slips(entry.parts[0])) }}</flow_mat></itemfeedback>
   {% endif %}
 </item>
 {% endfor %}

@@ -13,13 +13,13 @@ from sphinx.util import logging
 
 from lib.publish.assignments import exercises
 from lib.publish.assignments.exercises import Exercise, role
-from lib.publish.assignments.web import WebText
 from lib.publish.extension.maths import PUNCTUATION, Maths
 from lib.publish.extension.reading.markup import parse
 from lib.publish.read import cells
 from lib.publish.read.course import CourseError, Page
 from lib.publish.read.edition import Edition
 from lib.publish.read.labels import Target, slug
+from lib.publish.web import WebText
 
 PACKED = "practice"  # the key under which a build's `check` hands over `Versions.packed()`
 

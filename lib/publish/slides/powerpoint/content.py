@@ -17,12 +17,12 @@ from PIL import Image
 
 from lib.publish.printing import pictures
 from lib.publish.read import cells, markdown
-from lib.publish.read.course import Page
 from lib.publish.read.edition import Edition
 from lib.publish.slides import Deck, settings
-from lib.publish.slides.deck_html import SlideWriter, data_url
+from lib.publish.slides.deck_html import SlideText, parts
 from lib.publish.slides.powerpoint import equations
 from lib.publish.slides.slide import Slide
+from lib.publish.web import file_url
 
 PICTURE_WIDTH = 1800  # pixels, for a projector's 1920
 BLOCKS = {"p", "div", "li", "ul", "ol", "pre", "blockquote", "summary", "dt", "dd", "center", "hr"}
@@ -81,12 +81,12 @@ class Content:
     notes: str
 
 
-class _Stills(SlideWriter):
+class _Stills(SlideText):
     """Figures and explorers as the drawings that they leave for print."""
 
-    def output(self, data: dict[str, str], cell: NotebookNode, page: Page) -> str:
-        if "application/pdf" not in data:
-            return super().output(data, cell, page)
+    def output(self, output: NotebookNode, cell: NotebookNode) -> str:
+        if "application/pdf" not in (data := output.get("data", {})):
+            return super().output(output, cell)
         alt = cells.alt_text(cell) or cells.caption(cell) or data["text/plain"].partition("\n")[0]
         source = f"data:application/pdf;base64,{data['application/pdf']}"
         # An explorer's words end with its settings and its read-out.
@@ -104,8 +104,8 @@ class Reader:
         self.faults: list[str] = []
         self._markup: dict[Slide, list[Tag]] = {}
         for slide in dict.fromkeys(slide for deck in decks for slide in deck.slides):
-            parts = _Stills(edition, slide).parts()
-            self._markup[slide] = list(map(_parsed, (parts.title, parts.notes, *parts.steps)))
+            made = parts(edition, slide, _Stills)
+            self._markup[slide] = list(map(_parsed, (made.title, made.notes, *made.steps)))
         self._titles = {
             deck.title: _parsed(markdown.PARSER.renderInline(deck.title)) for deck in decks
         }
@@ -120,7 +120,7 @@ class Reader:
     @cached_property
     def logo(self) -> Picture | None:
         path = self.look.logo
-        return self.picture(data_url(path), "Logo", "_config.yml") if path else None
+        return self.picture(file_url(path), "Logo", "_config.yml") if path else None
 
     def equation(self, source: str, where: str) -> equations.Equation:
         equation = self._equations[source]
@@ -155,21 +155,20 @@ class _Walk:
         """Runs are gathered into the paragraph that was last opened."""
         items: list[Item] = [Paragraph()]
         for found in self._walk(root, Run(), Paragraph()):
-            last = items[-1]
-            if not isinstance(last, Paragraph) and isinstance(found, Run):
-                continue
-            if isinstance(last, Paragraph) and isinstance(found, Run):
-                if last.runs or last.role == "code" or found.text.strip():
-                    last.runs.append(found if last.runs else _trimmed(found, last))
-            elif not isinstance(found, Run):
-                if isinstance(last, Paragraph) and isinstance(found, Paragraph) and not last.runs:
+            last = items[-1] if isinstance(items[-1], Paragraph) else Paragraph()
+            if not isinstance(found, Run):
+                if isinstance(found, Paragraph) and not last.runs:
                     found.bullet = found.bullet or last.bullet  # <li><p>
                 items.append(found)
+            elif last.runs or last.role == "code":
+                last.runs.append(found)
+            elif found.text.strip():
+                last.runs.append(replace(found, text=found.text.lstrip()))
         return [item for item in items if not isinstance(item, Paragraph) or item.text.strip()]
 
     def line(self, root: Tag) -> Paragraph:
-        parts = [item.runs for item in self.items(root) if isinstance(item, Paragraph)]
-        return Paragraph([run for runs in parts for run in [Run(" "), *runs]][1:])
+        lines = [item.runs for item in self.items(root) if isinstance(item, Paragraph)]
+        return Paragraph([run for runs in lines for run in [Run(" "), *runs]][1:])
 
     def _walk(self, parent: Tag, style: Run, around: Paragraph) -> Iterator[Item | Run]:
         for node in parent.children:
@@ -198,9 +197,8 @@ class _Walk:
             else:
                 yield run
         elif name == "img":
-            picture = self.reader.picture(
-                str(node.get("src")), str(node.get("alt", "")), self.where
-            )
+            source, alt = str(node.get("src")), str(node.get("alt", ""))
+            picture = self.reader.picture(source, alt, self.where)
             yield from filter(None, (picture, replace(around, runs=[])))
         elif name == "table":
             rows = [row.find_all(["th", "td"], recursive=False) for row in node.select("tr")]
@@ -235,7 +233,10 @@ def _inside(node: Tag, around: Paragraph) -> Paragraph:
 def _bullet(node: Tag) -> str:
     if node.name != "li" or node.parent is None:
         return ""
-    return str(node.parent.get("start", "1")) if node.parent.name == "ol" else "•"
+    start = str(node.parent.get("start"))  # PowerPoint counts from 1 to 32767
+    return (
+        "•" if node.parent.name != "ol" else start if re.fullmatch(r"[1-9]\d{,3}", start) else "1"
+    )
 
 
 def _styled(node: Tag, style: Run) -> Run:
@@ -248,10 +249,6 @@ def _styled(node: Tag, style: Run) -> Run:
         baseline={"sub": equations.SUB, "sup": equations.SUP}.get(node.name, style.baseline),
         link=link if link.startswith(("http:", "https:", "mailto:")) else style.link,
     )
-
-
-def _trimmed(run: Run, paragraph: Paragraph) -> Run:
-    return run if paragraph.role == "code" else replace(run, text=run.text.lstrip())
 
 
 def _parsed(markup: str) -> Tag:

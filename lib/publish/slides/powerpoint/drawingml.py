@@ -1,5 +1,6 @@
 """The XML that python-pptx has no calls for: bullets, equations, slide numbers and clicks."""
 
+import copy
 import itertools
 import re
 from dataclasses import replace
@@ -19,12 +20,13 @@ PIXEL = 9525  # in English Metric Units
 SCALE = {"code": 0.7, "caption": 0.64, "table": 0.88}  # of the type, beside that of the text
 SPACE, INDENT = 0.4, 1.3  # above a paragraph, and for each level of a list, in ems
 NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f]")
-# PowerPoint shows the equation, and other programs the text. LibreOffice goes by the prefix: it
-# would take "a14", and then leave out any equation that stands among words.
-EQUATION = (
+EXTENSION = "http://schemas.microsoft.com/office/drawing/2010/main"
+AS_TEXT = "as-text"  # holds an equation's runs of text, until `offer_equations` parts the two
+# Office goes by the namespace, which it calls a14. LibreOffice goes by the prefix: it would take
+# that one, and then leave out every equation that stands among words.
+ALTERNATIVES = (
     '<mc:AlternateContent xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006">'
-    '<mc:Choice xmlns:eq="http://schemas.microsoft.com/office/drawing/2010/main" Requires="eq">'
-    "<eq:m>{}</eq:m></mc:Choice><mc:Fallback>{}</mc:Fallback></mc:AlternateContent>"
+    f'<mc:Choice xmlns:eq="{EXTENSION}" Requires="eq"/><mc:Fallback/></mc:AlternateContent>'
 )
 
 
@@ -55,6 +57,25 @@ def fill(
         xml += "".join(_run(frame, run, own_size, ink) for run in runs)
         xml += f'<a:endParaRPr sz="{points(own_size)}"/>'
         body.append(parse_xml(f"<a:p {nsdecls('a', 'r')}>{xml}</a:p>"))
+
+
+def offer_equations(shape: etree._Element) -> None:
+    """Write a shape twice, as [MS-ODRAWXML] 2.2.5 asks: with equations, and with them as text."""
+    if shape.find(f".//{AS_TEXT}") is None:
+        return
+    both, fallback = parse_xml(ALTERNATIVES), copy.deepcopy(shape)
+    etree.strip_elements(shape, AS_TEXT)
+    etree.strip_elements(fallback, f"{{{EXTENSION}}}m")
+    etree.strip_tags(fallback, AS_TEXT)
+    shape.addprevious(both)
+    both[0].append(shape)
+    both[1].append(fallback)
+
+
+def notes_master(relationship: str) -> etree._Element:
+    """python-pptx leaves this list out, and Keynote then refuses the file."""
+    entry = f'<p:notesMasterId r:id="{relationship}"/>'
+    return parse_xml(f"<p:notesMasterIdLst {nsdecls('p', 'r')}>{entry}</p:notesMasterIdLst>")
 
 
 def number(frame: TextFrame, page: int) -> None:
@@ -117,9 +138,13 @@ def _run(frame: TextFrame, run: Run, size: float, colour: str) -> str:
     fill = f'<a:solidFill><a:srgbClr val="{colour[1:]}"/></a:solidFill>' if colour else ""
     if run.equation and run.equation.omml is not None:
         properties = f'<a:rPr sz="{points(size)}">{fill}<a:latin typeface="Cambria Math"/></a:rPr>'
-        pieces = (Run(p.text, run.bold, p.italic, baseline=p.baseline) for p in run.equation.pieces)
+        pieces = (
+            Run(p.text, run.bold or p.bold, p.italic, baseline=p.baseline)
+            for p in run.equation.pieces
+        )
         as_text = "".join(_run(frame, piece, size, colour) for piece in pieces if piece.text)
-        return EQUATION.format(run.equation.xml(properties), as_text)
+        native = f'<eq:m xmlns:eq="{EXTENSION}">{run.equation.xml(properties)}</eq:m>'
+        return f"{native}<{AS_TEXT}>{as_text}</{AS_TEXT}>"
     inside = fill + '<a:latin typeface="Courier New"/>' * run.code
     if run.link:
         link = frame.part.relate_to(run.link, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)

@@ -7,7 +7,7 @@ import re
 import subprocess
 import zipfile
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pypandoc
 from lxml import etree
@@ -16,6 +16,8 @@ M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 SUB, SUP = -25_000, 30_000  # baselines, in thousandths of a percent
+# Their bars, brackets and signs take size and colour from a ctrlPr, and not from the runs within.
+STRUCTURES = ("acc", "bar", "borderBox", "d", "eqArr", "f", "groupChr", "m", "nary", "rad")
 TAG = re.compile(r"\\tag\*?\{([^{}]*)\}")
 RELATIONS = set(":=<>≤≥≠≈∼∝→⇒⇔⟺⟹∈∉⊂≡↦")
 OPERATORS = set("+−×±∩∪⋅·∣∧∨")
@@ -33,6 +35,7 @@ class Piece:
     text: str
     baseline: int = 0
     italic: bool = False
+    bold: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,8 +58,13 @@ class Equation:
         """The equation for a slide, with the ``properties`` (an ``a:rPr``) of the text around."""
         omml = copy.deepcopy(self.omml)
         assert omml is not None
+        style = etree.fromstring(f'<x xmlns:a="{A[1:-1]}">{properties}</x>')[0]
         for text in omml.iter(f"{M}t"):
-            text.addprevious(etree.fromstring(f'<x xmlns:a="{A[1:-1]}">{properties}</x>')[0])
+            text.addprevious(copy.deepcopy(style))
+        for node in list(omml.iter(*(M + name for name in STRUCTURES))):
+            if node.find(f"{node.tag}Pr") is None:
+                node.insert(0, etree.Element(f"{node.tag}Pr"))
+            etree.SubElement(node[0], f"{M}ctrlPr").append(copy.deepcopy(style))
         etree.cleanup_namespaces(omml, top_nsmap={"a": A[1:-1]})
         return etree.tostring(omml, encoding="unicode")
 
@@ -98,9 +106,7 @@ def _height(node: etree._Element) -> float:
         return sum(heights)
     if name in ("sub", "sup", "lim"):
         return 0.7 * max(heights)
-    return (
-        max(heights) + 0.7 * (name in ("limLow", "limUpp")) if name != "nary" else max(2, *heights)
-    )
+    return max(2, *heights) if name == "nary" else max(heights) + 0.7 * name.startswith("lim")
 
 
 def _beside(siblings: Iterator[etree._Element]) -> str:
@@ -149,8 +155,8 @@ def _linear(node: etree._Element, baseline: int = 0) -> Iterator[Piece]:
                 text = f" {text} "
             elif not baseline and text in {*FUNCTIONS, ","}:
                 text = THIN * (text != "," and not _opens(node)) + text + THIN
-            upright = setting("sty") == "p" or setting("nor") or alphabet
-            yield Piece(text, baseline, text.isalpha() and not upright)
+            upright = setting("sty") in ("p", "b") or setting("nor") or alphabet
+            yield Piece(text, baseline, text.isalpha() and not upright, "b" in setting("sty"))
         case "f" if setting("type") == "noBar":
             yield from [*part("num"), *plain(" choose "), *part("den")]
         case "f":
@@ -162,10 +168,8 @@ def _linear(node: etree._Element, baseline: int = 0) -> Iterator[Piece]:
         case "sSub" | "sSup" | "sSubSup":
             yield from [*part("e"), *script("sub", SUB), *script("sup", SUP)]
         case "limLow" | "limUpp":
-            below = [
-                p for p in script("lim", SUB if name == "limLow" else SUP) if p.text not in "⏟⏞"
-            ]
-            yield from [*part("e"), *below]
+            limit = script("lim", SUB if name == "limLow" else SUP)
+            yield from [*part("e"), *(piece for piece in limit if piece.text not in "⏟⏞")]
         case "nary":
             yield from [*plain(setting("chr", "∫")), *script("sub", SUB), *script("sup", SUP)]
             yield from [*plain(THIN), *part("e")]
@@ -174,10 +178,9 @@ def _linear(node: etree._Element, baseline: int = 0) -> Iterator[Piece]:
         case "acc" | "bar":
             accent = setting("chr", "\u0302") if name == "acc" else "‾"
             *rest, last = part("e") or plain("")
-            yield from [
-                *rest,
-                Piece(last.text + ACCENTS.get(accent, accent), baseline, last.italic),
-            ]
+            yield from [*rest, replace(last, text=last.text + ACCENTS.get(accent, accent))]
+        case "d" if (setting("begChr"), setting("endChr", ")")) == ("{", ""):  # cases
+            yield from [*plain("\n"), *part("e")]
         case "d":
             yield from [*plain(setting("begChr", "(")), *joined("e", setting("sepChr", "|"))]
             yield from plain(setting("endChr", ")"))

@@ -39,6 +39,7 @@ BOX_COLOURS = {
     "misconception": "#a84a00",
     **dict.fromkeys(("exercise", "quick-check", "ask"), "#7a4499"),
 }
+TABLE_STYLE = "{3B4B98B0-60AC-42C2-AFA5-B58CD77FA1E5}"  # Light Style 1, legible on any background
 GREY = "#6b7580"
 Block = list[Paragraph] | Table | Picture  # what becomes one shape
 
@@ -74,6 +75,9 @@ class Presentation:
         self._title_slide(deck)
         for slide in deck.slides:
             self._slide(reader.content(slide))
+        for page in self.file.slides:
+            for shape in list(page.shapes):
+                drawingml.offer_equations(shape.element)
 
     def save(self, path: Path) -> None:
         self.file.save(str(path))
@@ -81,6 +85,11 @@ class Presentation:
     def _style_master(self) -> None:
         """Widen the stock template, so that slides added by hand look like the rest."""
         self.file.slide_width, self.file.slide_height = Place(0, 720, 0, 1280).emu[2:]
+        self.file.element.sldSz.attrib.pop("type")  # it says 4:3
+        notes = self.file.part.relate_to(
+            self.file.notes_master.part, RELATIONSHIP_TYPE.NOTES_MASTER
+        )
+        self.file.element.sldMasterIdLst.addnext(drawingml.notes_master(notes))
         master, layouts = self.file.slide_master, self.file.slide_layouts
         for layout in list(layouts)[2:]:
             layouts.remove(layout)
@@ -242,6 +251,7 @@ def _add_table(slide: Slide, table: Table, top: float, size: float) -> BaseShape
     widths, heights = _table_grid(table, size)
     place = Place(top, sum(heights), LEFT + (WIDTH - sum(widths)) / 2, sum(widths))
     frame = slide.shapes.add_table(len(heights), len(widths), *place.emu)
+    frame.element.find(".//{*}tableStyleId").text = TABLE_STYLE
     grid, type_size = frame.table, size * drawingml.SCALE["table"]
     for column, width in enumerate(widths):
         grid.columns[column].width = Emu(round(width * PIXEL))

@@ -1,0 +1,97 @@
+"""Cells as HTML that needs no other file: for slides, practice versions and learning systems."""
+
+import base64
+import html
+import mimetypes
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from nbformat import NotebookNode
+
+from lib.publish.read import cells, markdown
+from lib.publish.read.course import CourseError, Page
+from lib.publish.read.labels import Labels, Target
+from lib.publish.read.markdown.parts import CACHED_TEXTS
+from lib.publish.read.outputs import COLOURS
+
+_render = lru_cache(CACHED_TEXTS)(markdown.render)
+
+
+def data_url(content: bytes, mime: str) -> str:
+    return f"data:{mime};base64,{base64.b64encode(content).decode()}"
+
+
+def file_url(path: Path) -> str:
+    return data_url(path.read_bytes(), mimetypes.guess_type(path)[0] or "image/png")
+
+
+def image_url(address: str, page: Page, cell: NotebookNode) -> str:
+    """The address of a cell's image, with a pasted one or a file written into it."""
+    if urlsplit(address := cells.with_attachments(address, cell)).scheme:
+        return address
+    if not (path := page.path.parent / unquote(html.unescape(address))).is_file():
+        raise CourseError(f"{page.where(cell)} shows {path}, which does not exist.")
+    return file_url(path)
+
+
+def shows_code(cell: NotebookNode) -> bool:
+    return not {"hide-input", "remove-input", "remove-cell"} & set(cells.tags(cell))
+
+
+@dataclass(frozen=True)
+class WebText:
+    """Formulas are left as TeX. A link keeps the book's number, and leads to its ``address``."""
+
+    labels: Labels
+    page: Page
+    address: Callable[[Target], str | None] = lambda target: None
+    code: Callable[[str], str] = lambda source: f"<pre>{html.escape(source)}</pre>"
+
+    def cells(self, found: list[NotebookNode]) -> str:
+        return "".join(self.cell(cell) for cell in found if "remove-cell" not in cells.tags(cell))
+
+    def cell(self, cell: NotebookNode) -> str:
+        if cell.cell_type != "code":
+            return self.prose(cells.body(cell), cell)
+        code = self.code(cell.source) if shows_code(cell) else ""
+        shown = cell.outputs if "remove-output" not in cells.tags(cell) else []
+        outputs = "".join(self.output(output, cell) for output in shown)
+        return code + outputs + self.prose(cells.caption(cell), cell)
+
+    def output(self, output: NotebookNode, cell: NotebookNode) -> str:
+        data = output.get("data", {})
+        alt = html.escape(cells.alt_text(cell) or cells.caption(cell) or "A figure")
+        if "text/html" in data:
+            return data["text/html"]
+        if svg := data.get("image/svg+xml"):
+            return f'<img src="{data_url(svg.encode(), "image/svg+xml")}" alt="{alt}">'
+        if mime := next((mime for mime in data if mime.startswith("image/")), None):
+            return f'<img src="data:{mime};base64,{"".join(data[mime].split())}" alt="{alt}">'
+        if "text/markdown" in data:
+            return self.prose(data["text/markdown"], cell)
+        text = output.get("text") or data.get("text/plain") or "".join(output.get("traceback", ""))
+        return f'<pre class="output">{html.escape(COLOURS.sub("", text))}</pre>'
+
+    def prose(self, text: str, cell: NotebookNode) -> str:
+        """Some of a cell's Markdown, as it was saved."""
+        return self.rendered(self.page.markdown(text, cell), cell)
+
+    def rendered(self, text: str, cell: NotebookNode) -> str:
+        """Some of a cell's Markdown in normal form."""
+
+        def numbered(tag: re.Match[str]) -> str:
+            with suppress(KeyError):  # the book does not number what only a slide or solution has
+                return rf" \tag{{{self.labels.on(self.page, f'eq-{tag[1]}').number}}}"
+            return tag[0]
+
+        if cells.kind(cell) != "solution":
+            text = cells.EQUATION_TAG.sub(numbered, text)
+        return cells.HTML_IMAGE.sub(
+            lambda image: image["opening"] + image_url(image["path"], self.page, cell),
+            _render(self.labels.relink(text, self.page, cell, self.address)),
+        )
