@@ -1,6 +1,7 @@
-"""Find the cases that each chapter's module offers to a parametrised test."""
+"""Find the cases that each chapter's module offers to a test, and read its explorers' numbers."""
 
 import pkgutil
+import re
 from functools import partial
 from importlib import import_module
 
@@ -20,6 +21,17 @@ def cases(package, find):
         except Exception as error:
             found = [("import", partial(_raise, error))]
         yield from (pytest.param(make, id=f"{info.name}-{name}") for name, make in found)
+
+
+def numbers(readout, pattern=None):
+    """The numbers of a read-out: all, or those that stand where the pattern has a #."""
+    number = r"(-?[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?)"
+    text = readout.replace("−", "-").replace(" × 10^", "e")
+    if pattern:
+        assert (found := re.search(pattern.replace("#", number), text)), readout
+    return [
+        float(x.replace(",", "")) for x in (found.groups() if pattern else re.findall(number, text))
+    ]
 
 
 def _raise(error):

@@ -2,6 +2,7 @@
 
 from lib.display.answers import Answer, Answers, reveal
 from lib.display.auditing import audit, audit_figure, may_leave
+from lib.display.drawing import log_axes, shade
 from lib.display.explorers.explorer import Explorer
 from lib.display.explorers.scene import ExplorerError
 from lib.display.explorers.slider import Slider
@@ -24,8 +25,10 @@ __all__ = [
     "Slider",
     "audit",
     "audit_figure",
+    "log_axes",
     "may_leave",
     "require",
     "reveal",
+    "shade",
     "use_style",
 ]

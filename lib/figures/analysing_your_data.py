@@ -6,16 +6,16 @@ The fourth shows the chances of each outcome of a t test that has yet to be run.
 """
 
 from functools import cache
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from scipy import stats
+from scipy import special, stats
 
-from lib import NormalEffect, Problem, all_subsets, bf, datasets, restrict, theta
+from lib import all_subsets, bf, datasets
 from lib.bf.inputs import Alternative
 from lib.checks import Floats
-from lib.display import ACCENT, FAINT, GREY, H0, H1, INK, Explorer, Slider
+from lib.display import ACCENT, FAINT, GREY, H0, H1, INK, Explorer, Slider, log_axes, shade
+from lib.numerics.roots import least_integer
 from lib.results import format_log
 
 _SIDES: dict[str, Alternative] = {"δ ≠ 0": "two-sided", "δ > 0": "greater"}
@@ -27,37 +27,33 @@ def prior_width() -> Explorer:
     """The sleep trial's posterior and Bayes factor, as the Cauchy prior widens."""
     sleep = datasets.sleep()
     gains = (sleep["drug2"] - sleep["drug1"]).to_numpy()
-    effects, scales = np.linspace(-1, 3.5, 226), np.geomspace(0.04, 25, 120)
+    effects = np.linspace(-1, 3.5, 226) + 1e-9  # H1 leaves out 0 itself
+    scales = np.geomspace(0.04, 25, 120)
 
     def setup(left: Axes, right: Axes) -> None:
         left.set(xlim=(-1, 3.5), xlabel="effect size δ", ylabel="density", title="Under H₁")
         left.plot([], [], color=GREY, ls="--", label="prior")
         left.plot([], [], color=H1, label="posterior")
         left.legend(loc="upper right")
-        right.set(xscale="log", yscale="log", xlim=(0.04, 25), ylim=(0.8, 60))
+        log_axes(right, "xy")
+        right.set(xlim=(0.04, 25), ylim=(0.8, 60), yticks=[1, 3, 10, 30])
         right.set(xlabel="prior scale τ", ylabel="B₁₀", title="Evidence for H₁")
-        right.set_xticks([0.1, 1, 10], ["0.1", "1", "10"])
-        right.set_yticks([1, 3, 10, 30], ["1", "3", "10", "30"])
-        right.minorticks_off()
         for level in 1, 3, 10, 30:
             right.axhline(level, color=FAINT, lw=1)
 
     def draw(left: Axes, right: Axes, scale: float, h1: str) -> str:
-        side, cauchy = _SIDES[h1], stats.cauchy(scale=scale)
-        prior: Any = cauchy if side == "two-sided" else restrict(cauchy, theta > 0)
-        # Any split of the line serves: only the posterior law of δ is used.
-        estimation = Problem(NormalEffect(gains.size), h0=theta <= 1, prior=prior)
-        posterior = estimation.posterior(gains)
-        before, after = prior.pdf(effects), posterior.pdf(effects)
+        factor = bf.ttest(gains, scale=scale, alternative=_SIDES[h1])
+        effect = factor.estimate
+        assert effect.prior
+        before, after = effect.prior.pdf(effects), effect.posterior.pdf(effects)
         left.set_ylim(0, max(1.4, 1.08 * before.max(), 1.08 * after.max()))
         left.plot(effects, before, color=GREY, ls="--")
         left.plot(effects, after, color=H1)
-        factor = bf.ttest(gains, scale=scale, alternative=side)
-        right.plot(scales, bf.ttest(gains, scale=scales, alternative=side).b10, color=INK)
+        right.plot(scales, bf.ttest(gains, scale=scales, alternative=_SIDES[h1]).b10, color=INK)
         right.plot(scale, factor.b10, "o", color=H1)
         return (
             f"With τ = {scale:.3g}, B₁₀ = {format_log(factor.log_b10, 3)}. "
-            f"Under H₁ the posterior mean of δ is {posterior.mean():.2f}."
+            f"Under H₁ the posterior median of δ is {effect.median:.2f}."
         )
 
     choices = [0.05, 0.1, 0.2, 0.35, 0.5, 2**-0.5, 1, 2**0.5, 2, 5, 10, 20]
@@ -93,19 +89,19 @@ def who_should_take_it() -> Explorer:
         right.axhline(0, color=GREY, lw=1)
 
     def draw(left: Axes, right: Axes, risk: int, harm: int, a: int) -> str:
-        posterior = stats.betaprime(a + treated, a + untreated)  # the law of R = θ / (1 − θ)
-        reduction, break_even = 1 - posterior.mean(), 1 - harm / risk
+        shapes = a + treated, a + untreated  # of the beta prime law of R = θ / (1 − θ)
+        reduction, break_even = 1 - shapes[0] / (shapes[1] - 1), 1 - harm / risk
         x = np.union1d(ratios, np.clip(break_even, ratios[0], ratios[-1]))
-        density = posterior.pdf(x)
+        density = stats.betaprime.pdf(x, *shapes)
         left.plot(x, density, color=INK)
-        left.fill_between(x, density, where=x <= break_even, color=H1, alpha=0.25, lw=0)
-        left.fill_between(x, density, where=x >= break_even, color=H0, alpha=0.25, lw=0)
+        for side, colour in (x <= break_even, H1), (x >= break_even, H0):
+            shade(left, x[side], density[side], colour)
         gain = risk * reduction - harm
         right.plot(risks, risks * reduction - harm, color=INK)
         right.plot(risk, gain, "o", color=H1 if gain >= 0 else H0, clip_on=False)
         return (
-            f"Aspirin helps with probability {posterior.cdf(break_even):.2f}. Its expected net "
-            f"{'gain' if gain >= 0 else 'loss'} is {abs(gain):.2f} per 1000, so "
+            f"Aspirin helps with probability {stats.betaprime.cdf(break_even, *shapes):.2f}. "
+            f"Its expected net {'gain' if gain >= 0 else 'loss'} is {abs(gain):.2f} per 1000, so "
             f"{'take' if gain >= 0 else 'do not take'} it. "
             f"The decision turns at a risk of {harm / reduction:.1f} per 1000."
         )
@@ -155,7 +151,7 @@ def robust_predictors() -> Explorer:
         )
 
     sliders = {
-        "g": Slider("Slope prior g", list(_SLOPE_PRIORS), default="225"),
+        "g": Slider("Slope prior g", list(_SLOPE_PRIORS), default="47"),
         "equal": Slider("Equal weights on", list(_MODEL_PRIORS)),
     }
     return Explorer(
@@ -174,17 +170,30 @@ def chances_of_evidence() -> Explorer:
     """The chances of each outcome of a planned t test, with an effect and with none."""
     sizes = np.unique(np.geomspace(3, 10_000, 70).round().astype(int))
 
+    ts = np.sinh(np.linspace(0, 6, 50))
+    log_b10 = bf.ttest_from_t(ts, sizes[:, None]).log_b10  # it rises with t, in each row
+
+    def chance_below(b10: float, effect: float) -> Floats:
+        """For each n, the chance that B10 stays below this. t² has a noncentral F law."""
+        cutoffs = [np.interp(np.log(b10), row, ts**2) for row in log_b10]
+        return np.nan_to_num(special.ncfdtr(1, sizes - 1, sizes * effect**2, cutoffs))
+
     @cache
     def outlook(effect: float, threshold: int) -> tuple[Floats, Floats, int]:
-        study = bf.design_ttest(effect, threshold=threshold)
-        chances = study.fixed(sizes)
-        return chances.for_h0, chances.for_h1, study.least_n(0.8).n
+        def enough(n: int) -> bool:
+            """Whether a t that four studies in five improve on is still compelling."""
+            t = np.sqrt(special.ncfdtri(1, n - 1, n * effect**2, 0.2 if effect else 0.8))
+            factor = bf.ttest_from_t(t, n)
+            return bool((factor.b10 if effect else factor.b01) >= threshold)
+
+        for_h0, for_h1 = chance_below(1 / threshold, effect), 1 - chance_below(threshold, effect)
+        return for_h0, for_h1, least_integer(enough, 2)
 
     def setup(left: Axes, right: Axes) -> None:
         for ax, title in (left, "If the effect is there"), (right, "If there is no effect"):
-            ax.set(xscale="log", xlim=(3, 10_000), ylim=(-0.03, 1.25), title=title)
+            log_axes(ax, "x")
+            ax.set(xlim=(3, 10_000), ylim=(-0.03, 1.25), title=title)
             ax.set(xlabel="sample size n", ylabel="chance", yticks=np.linspace(0, 1, 6))
-            ax.set_xticks([10, 100, 1000], ["10", "100", "1000"])
             ax.axhline(0.8, color=FAINT, lw=1)
             for colour, label in (H1, "for H₁"), (H0, "for H₀"), (GREY, "neither"):
                 ax.plot([], [], color=colour, label=label, ls="--" if colour == GREY else "-")

@@ -1,23 +1,32 @@
 """The explorers of the chapter on Bayes factors.
 
-All of them test the mean of a sample from N(θ, 1). For the point null θ = 0 with the prior
-N(0, τ²) under H1, and with z = √n x̄ and k = n τ²,
-
-    B01 = √(1 + k) exp(−z² k / (2 (1 + k))).
+All of them test the mean of a sample from N(θ, 1).
 """
 
 import math
 from functools import cache
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from scipy import optimize, stats
+from scipy import special, stats
 
-from lib import NormalMean, Problem, mixture, point, theta
-from lib.checks import Floats
-from lib.display import ACCENT, FAINT, GOLD, GREY, H0, H1, INK, PURPLE, Explorer, Slider, may_leave
+from lib import BayesFactor
+from lib.checks import Floats, Numbers
+from lib.display import (
+    ACCENT,
+    FAINT,
+    GOLD,
+    GREY,
+    H0,
+    H1,
+    INK,
+    PURPLE,
+    Explorer,
+    Slider,
+    log_axes,
+    may_leave,
+)
 from lib.laws import named_law
 from lib.results import format_log
 
@@ -25,18 +34,14 @@ _POINT_NULL, _ONE_SIDED_NULL = "θ = 0", "θ ≤ 0"
 _RUNS, _RUNS_DRAWN, _HORIZON = 1000, 25, 1000
 
 
-def _normal(sd: float) -> Any:
-    return named_law("norm", loc=0, scale=sd)
+def _log_b01(z: Numbers, k: Numbers) -> Numbers:
+    """For θ = 0 against θ ~ N(0, τ²), with z = √n x̄ and k = n τ²."""
+    return np.log1p(k) / 2 - z**2 * k / (2 * (1 + k))
 
 
-def _point_null(n: int, slab: Any) -> Problem:
-    """θ = 0 against θ drawn from the slab, with equal weights."""
-    return Problem(NormalMean(n), h0=theta == 0, prior=mixture([(0.5, point(0)), (0.5, slab)]))
-
-
-def _z_score(p: Any) -> Any:
+def _z_score(p: float) -> float:
     """The positive z whose two-sided p-value is p."""
-    return stats.norm.isf(np.asarray(p) / 2)
+    return -special.ndtri(p / 2)
 
 
 def _verdict(log_b01: float) -> str:
@@ -59,16 +64,16 @@ def two_predictions() -> Explorer:
         ax.legend(loc="upper left")
 
     def draw(ax: Axes, n: int, mean: float) -> str:
-        null, alternative = _normal(math.sqrt(1 / n)), _normal(math.sqrt(1 + 1 / n))
+        null, alternative = (named_law("norm", 0, math.sqrt(v + 1 / n)) for v in (0, 1))
         ax.set_ylim(0, max(1.4, 1.08 * null.pdf(0)))
         ax.axvline(mean, color=GREY, lw=1, ls="--")
         for law, colour in (null, H0), (alternative, H1):
             ax.plot(x, law.pdf(x), color=colour)
             ax.plot(mean, law.pdf(mean), "o", color=colour, clip_on=False)
-        factor = _point_null(n, _normal(1)).bayes_factor(stat=mean)
+        log_b01 = null.logpdf(mean) - alternative.logpdf(mean)
         return (
             f"At x̄ = {mean:.1f} the height is {format_log(null.logpdf(mean), 3)} under H₀ and "
-            f"{alternative.pdf(mean):.3f} under H₁. So {_verdict(factor.log_b01)}."
+            f"{alternative.pdf(mean):.3f} under H₁. So {_verdict(log_b01)}."
         )
 
     sliders = {
@@ -90,12 +95,6 @@ def two_heights() -> Explorer:
     """The Savage–Dickey ratio, beside the probabilities that it updates."""
     x, n = np.linspace(-2, 2, 201), 10
 
-    @cache
-    def curves(mean: float, tau: float) -> tuple[Floats, Floats]:
-        """The prior and posterior densities under H1; the null here plays no part in them."""
-        estimation = Problem(NormalMean(n), h0=theta <= 0, prior=_normal(tau))
-        return _normal(tau).pdf(x), estimation.posterior(stat=mean).pdf(x)
-
     def setup(left: Axes, right: Axes) -> None:
         left.set(xlim=(-2, 2), ylim=(0, 2.15), xlabel="θ", ylabel="density", title="Under H₁")
         left.axvline(0, color=FAINT, lw=1)
@@ -106,14 +105,17 @@ def two_heights() -> Explorer:
         right.set_xticks([0, 1], ["prior", "posterior"])
 
     def draw(left: Axes, right: Axes, mean: float, tau: float, w0: float) -> str:
-        prior, posterior = curves(mean, tau)
+        precision = n + tau**-2
+        prior = named_law("norm", 0, tau).pdf(x)
+        posterior = named_law("norm", n * mean / precision, precision**-0.5).pdf(x)
         before, after = prior[x.size // 2], posterior[x.size // 2]
         left.plot(x, prior, color=GREY, ls="--")
         left.plot(x, posterior, color=H1)
         left.plot(0, before, "o", color=GREY)
         left.plot(0, after, "o", color=H1, clip_on=False)
-        factor = _point_null(n, _normal(tau)).bayes_factor(stat=mean)
-        right.bar([0, 1], [w0, factor.p0(w0)], width=0.6, color=H0)
+        factor = BayesFactor(math.log(after / before))
+        for place, height in enumerate([w0, factor.p0(w0)]):
+            right.plot([place, place], [0, height], color=H0, lw=60, solid_capstyle="butt")
         return (
             f"The height at zero goes from {before:.3g} to {after:.3g}, so "
             f"{_verdict(factor.log_b01)}. The probability of H₀ goes from {w0:g} to "
@@ -139,36 +141,27 @@ def two_heights() -> Explorer:
 
 def lindley_paradox() -> Explorer:
     """The Bayes factor against the sample size, with the p-value held fixed."""
-    sizes = np.unique(np.geomspace(1, 10**6, 49).round().astype(int))
-    p_values = [0.1, 0.05, 0.01, 0.005, 0.001]
-
-    @cache
-    def curves(tau: float) -> dict[float, Floats]:
-        """For each p-value, log B01 at every sample size."""
-        z = _z_score(p_values)
-        logs = [_point_null(n, _normal(tau)).log_b01(stat=z / math.sqrt(n)) for n in sizes]
-        return dict(zip(p_values, np.transpose(logs), strict=True))
+    sizes = np.geomspace(1, 10**6, 61)
 
     def setup(ax: Axes) -> None:
-        ax.set(xscale="log", yscale="log", xlim=(0.7, 1.5e6), ylim=(0.01, 1000))
-        ax.set(xlabel="sample size n", ylabel="B₀₁")
-        ax.minorticks_off()
+        log_axes(ax, "xy")
+        ax.set(xlim=(0.7, 1.5e6), ylim=(0.01, 1000), xlabel="sample size n", ylabel="B₀₁")
         ax.axhline(1, color=FAINT, lw=1)
         ax.text(1.2, 300, "favours H₀", color=H0)
         ax.text(1e6, 0.014, "favours H₁", color=H1, ha="right")
 
     def draw(ax: Axes, p: float, n: int, tau: float) -> str:
-        curve = curves(tau)[p]
-        log_b01 = curve[sizes == n].item()
-        ax.plot(sizes, np.exp(curve), color=INK)
+        z = _z_score(p)
+        log_b01 = _log_b01(z, k=n * tau**2)
+        ax.plot(sizes, np.exp(_log_b01(z, k=sizes * tau**2)), color=INK)
         ax.plot(n, math.exp(log_b01), "o", ms=9, color=H0 if log_b01 > 0 else H1)
         return (
-            f"With n = {n:,}, a p-value of {p:g} means x̄ = {_z_score(p) / math.sqrt(n):.3g}. "
+            f"With n = {n:,}, a p-value of {p:g} means x̄ = {z / math.sqrt(n):.3g}. "
             f"Then {_verdict(log_b01)}."
         )
 
     sliders = {
-        "p": Slider("Two-sided p-value", p_values, default=0.05),
+        "p": Slider("Two-sided p-value", [0.1, 0.05, 0.01, 0.005, 0.001], default=0.05),
         "n": Slider("Sample size n", [10**k for k in range(7)], default=10, format=",d"),
         "tau": Slider("Prior width τ", [0.1, 0.3, 1, 2], default=1),
     }
@@ -183,21 +176,9 @@ def lindley_paradox() -> Explorer:
     )
 
 
-def _symmetric_floor(z: float) -> float:
-    """The least B01 over symmetric unimodal priors, which a uniform prior attains if z > 1."""
-
-    def log_b01(half_width: float) -> float:
-        slab = named_law("uniform", loc=-half_width, scale=2 * half_width)
-        return float(_point_null(1, slab).bayes_factor(stat=z).log_b01)
-
-    best = optimize.minimize_scalar(log_b01, bounds=(z / 2, z + 3), options={"xatol": 1e-3})
-    return math.exp(best.fun)
-
-
 def evidence_floors() -> Explorer:
     """The Bayes factor against the prior's width, above the floors that no prior can break."""
     widths = np.geomspace(0.1, 100, 61)
-    problems = [_point_null(1, _normal(width)) for width in widths]
     floors = (
         ("centred normal", ACCENT, "--"),
         ("symmetric unimodal", PURPLE, "-."),
@@ -205,21 +186,22 @@ def evidence_floors() -> Explorer:
     )
 
     def setup(ax: Axes) -> None:
-        ax.set(xscale="log", yscale="log", xlim=(0.1, 100), ylim=(0.003, 100))
+        log_axes(ax, "xy")
+        ax.set(xlim=(0.1, 100), ylim=(0.003, 100))
         ax.set(xlabel="prior width in standard errors, τ√n", ylabel="B₀₁")
-        ax.minorticks_off()
         ax.axhline(1, color=FAINT, lw=1)
         for name, colour, dashes in floors:
             ax.plot([], [], color=colour, ls=dashes, lw=1.5, label=f"floor: {name}")
         ax.legend(loc="upper left", handlelength=2)
 
     def draw(ax: Axes, p: float) -> str:
-        z = float(_z_score(p))
-        best_width = math.sqrt(z**2 - 1)
-        normal = _point_null(1, _normal(best_width)).bayes_factor(stat=z).b01
-        symmetric = _symmetric_floor(z)
-        overall = _point_null(1, point(z)).bayes_factor(stat=z).b01
-        ax.plot(widths, [problem.bayes_factor(stat=z).b01 for problem in problems], color=INK)
+        z = _z_score(p)
+        best_width, overall = math.sqrt(z**2 - 1), math.exp(-(z**2) / 2)
+        normal = math.exp(_log_b01(z, k=best_width**2))
+        h = np.linspace(1, 6, 1000)  # the best symmetric unimodal prior is uniform on some (−h, h)
+        m1 = (stats.norm.cdf(z + h) - stats.norm.cdf(z - h)) / (2 * h)
+        symmetric = stats.norm.pdf(z) / m1.max()
+        ax.plot(widths, np.exp(_log_b01(z, k=widths**2)), color=INK)
         for level, (_, colour, dashes) in zip((normal, symmetric, overall), floors, strict=True):
             ax.axhline(level, color=colour, ls=dashes, lw=1.5)
         ax.plot(best_width, normal, "o", color=ACCENT)
@@ -240,17 +222,6 @@ def evidence_floors() -> Explorer:
     )
 
 
-def _sequential_problem(null: str, n: int) -> Problem:
-    if null == _POINT_NULL:
-        return _point_null(n, _normal(1))
-    return Problem(NormalMean(n), h0=theta <= 0, prior=_normal(1))
-
-
-def _share_stopped(crossed: Any) -> Floats:
-    """The share of runs (columns) that have crossed by each time (rows)."""
-    return np.asarray(np.logical_or.accumulate(crossed).mean(axis=1))
-
-
 def optional_stopping() -> Explorer:
     """Experiments that stop as soon as the Bayes factor, or the p-value, looks convincing."""
     n = np.arange(1, _HORIZON + 1)
@@ -259,28 +230,26 @@ def optional_stopping() -> Explorer:
     lowest = 1e-3
 
     @cache
-    def problems(null: str) -> list[Problem]:
-        return [_sequential_problem(null, size) for size in range(1, _HORIZON + 1)]
-
-    @cache
     def evidence(null: str, truth: float) -> tuple[Floats, Floats]:
-        """log B10 and the p-value of every run (columns) after every observation (rows)."""
-        means = truth + noise
-        log_b01 = [each.log_b01(stat=row) for each, row in zip(problems(null), means, strict=True)]
-        # The p-value depends on the data through √n x̄ alone.
-        return -np.array(log_b01), problems(null)[0].p_value(stat=np.sqrt(n)[:, None] * means)
+        """log B10 of every run (columns) after every observation (rows), and the least p yet."""
+        k = n[:, None]
+        z = np.sqrt(k) * (truth + noise)
+        if null == _POINT_NULL:
+            return -_log_b01(z, k), 2 * special.ndtr(-np.maximum.accumulate(abs(z))[drawn])
+        p0 = special.ndtr(-z * np.sqrt(k / (k + 1)))
+        return -special.logit(p0), special.ndtr(-np.maximum.accumulate(z)[drawn])
 
     def setup(left: Axes, right: Axes) -> None:
-        left.set(xscale="log", yscale="log", xlim=(1, 1100), ylim=(lowest, 400))
+        log_axes(left, "xy")
+        left.set(xlim=(1, 1100), ylim=(lowest, 400))
         left.set(xlabel="observations n", ylabel="B₁₀", title=f"{_RUNS_DRAWN} of the experiments")
-        right.set(xscale="log", xlim=(1, 1100), ylim=(0, 1.3), yticks=np.linspace(0, 1, 5))
+        log_axes(right, "x")
+        right.set(xlim=(1, 1100), ylim=(0, 1.3), yticks=np.linspace(0, 1, 5))
         right.set(xlabel="observations n", ylabel="share stopped", title=f"All {_RUNS} experiments")
         right.plot([], [], color=H1, label="B₁₀ ≥ 1/α")
         right.plot([], [], color=PURPLE, ls="-.", label="p ≤ α")
         right.plot([], [], color=INK, ls="--", lw=1, label="α")
         right.legend(loc="upper left", ncols=3, columnspacing=0.8)
-        left.minorticks_off()
-        right.minorticks_off()
 
     def draw_paths(ax: Axes, log_b10: Floats, threshold: int) -> None:
         """Each path ends where it first reaches the threshold."""
@@ -299,14 +268,14 @@ def optional_stopping() -> Explorer:
         ax.plot([path[-1, 0] for path in stopped], [threshold] * len(stopped), "o", ms=4, color=H1)
 
     def draw(left: Axes, right: Axes, null: str, truth: float, threshold: int) -> str:
-        log_b10, p = evidence(null, truth)
+        log_b10, least_p = evidence(null, truth)
         draw_paths(left, log_b10[:, :_RUNS_DRAWN], threshold)
-        by_factor = _share_stopped(log_b10 >= math.log(threshold))
-        by_p = _share_stopped(p <= 1 / threshold)
+        by_factor = np.logical_or.accumulate(log_b10 >= math.log(threshold))[drawn].mean(axis=1)
+        by_p = np.mean(least_p <= 1 / threshold, axis=1)
         right.axhline(1 / threshold, color=INK, ls="--", lw=1)
-        right.plot(n[drawn], by_p[drawn], color=PURPLE, ls="-.")
-        right.plot(n[drawn], by_factor[drawn], color=H1)
-        holds = problems(null)[0].h0.contains(truth)
+        right.plot(n[drawn], by_p, color=PURPLE, ls="-.")
+        right.plot(n[drawn], by_factor, color=H1)
+        holds = truth == 0 if null == _POINT_NULL else truth <= 0
         return (
             f"H₀ is {'true' if holds else 'false'}. Within {_HORIZON} observations, "
             f"{by_factor[-1]:.1%} of the experiments reach B₁₀ ≥ {threshold} and {by_p[-1]:.1%} "

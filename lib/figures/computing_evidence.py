@@ -10,17 +10,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from scipy import stats
 
-from lib import (
-    NormalMean,
-    Proportion,
-    bic,
-    importance_sampling,
-    laplace,
-    log_marginal,
-    savage_dickey,
-)
-from lib.checks import AccuracyError, Floats
-from lib.display import ACCENT, GREY, H0, INK, PURPLE, Explorer, Slider, may_leave
+from lib import Proportion, bic, importance_sampling, laplace, log_marginal, savage_dickey
+from lib.checks import AccuracyError, Floats, Integers
+from lib.display import ACCENT, GREY, H0, INK, PURPLE, Explorer, Slider, log_axes, may_leave
+from lib.laws import named_law
 from lib.selection.estimates import EstimatedBayesFactor
 
 
@@ -28,7 +21,7 @@ def _signed(value: float, decimals: int) -> str:
     return f"{value:z.{decimals}f}".replace("-", "−")
 
 
-def _checkpoints(size: int) -> np.ndarray:
+def _checkpoints(size: int) -> Integers:
     """Numbers of draws from 10 to ``size``, evenly spaced on a logarithmic axis."""
     return np.unique(np.geomspace(10, size, 120).round().astype(int))
 
@@ -41,15 +34,15 @@ def laplace_and_bic() -> Explorer:
     @cache
     def analysis(n: int, a: int) -> tuple[float, float, float, float]:
         """The mode and width of Laplace's curve, and the two errors in log m."""
-        successes, prior = n // 10, stats.beta(a, a)
+        successes, prior = n // 10, named_law("beta", a, a)
+        model = Proportion(n)
 
         def log_joint(theta: Floats) -> Floats:
-            chance = theta[:, 0]
-            return stats.binom.logpmf(successes, n, chance) + prior.logpdf(chance)
+            return model.log_likelihood(theta[:, 0], stat=successes) + prior.logpdf(theta[:, 0])
 
         peak = laplace(log_joint, [0.2], bounds=[(0, 1)])
-        exact = log_marginal(Proportion(n), prior, stat=successes)
-        by_bic = -bic(stats.binom.logpmf(successes, n, 0.1), d=1, n=n) / 2
+        exact = log_marginal(model, prior, stat=successes)
+        by_bic = -bic(model.log_likelihood(0.1, stat=successes), d=1, n=n) / 2
         width = math.sqrt(peak.cov[0, 0])
         return peak.mode[0], width, abs(peak.log_m - exact), abs(by_bic - exact)
 
@@ -60,7 +53,8 @@ def laplace_and_bic() -> Explorer:
         left.plot([], [], color=INK, label="exact")
         left.plot([], [], "--", color=ACCENT, label="Laplace")
         left.legend(loc="upper center", ncols=2)
-        right.set(xscale="log", yscale="log", xlim=(8, 1250), ylim=(1e-4, 100))
+        log_axes(right, "xy")
+        right.set(xlim=(8, 1250), ylim=(1e-4, 100))
         right.set(xlabel="sample size $n$", ylabel="absolute error")
         right.set_title("Error in the log evidence")
         right.plot([], [], "s-", color=PURPLE, label="BIC")
@@ -104,7 +98,7 @@ def choosing_a_proposal() -> Explorer:
     grid, counts = np.linspace(-5, 5, 301), _checkpoints(size)
 
     def log_joint(theta: Floats) -> Floats:
-        return stats.norm.logpdf(theta[:, 0])
+        return -(theta[:, 0] ** 2 + math.log(2 * math.pi)) / 2
 
     def setup(left: Axes, right: Axes) -> None:
         left.plot(grid, stats.norm.pdf(grid), color=INK, label="posterior")
@@ -113,7 +107,8 @@ def choosing_a_proposal() -> Explorer:
         left.set_title("Posterior and proposal")
         left.legend(loc="upper center", ncols=2)
         right.axhline(0, color=INK, lw=1)
-        right.set(xscale="log", xlim=(10, size), ylim=(-1, 1), xlabel="draws")
+        log_axes(right, "x")
+        right.set(xlim=(10, size), ylim=(-1, 1), xlabel="draws")
         right.set(ylabel="error in log evidence", title="Ten independent runs")
 
     def draw(left: Axes, right: Axes, scale: float, tails: str) -> str:
@@ -157,18 +152,19 @@ def harmonic_mean() -> Explorer:
     def running(tau: float) -> Floats:
         precision = n + tau**-2
         draws = n * mean / precision + noise / math.sqrt(precision)
-        reciprocals = 1 / stats.norm.pdf(mean, draws, n**-0.5)
+        reciprocals = math.sqrt(2 * math.pi / n) * np.exp(n * (mean - draws) ** 2 / 2)
         return np.log(np.arange(1, most + 1) / reciprocals.cumsum(axis=1))
 
     def setup(ax: Axes) -> None:
-        ax.set(xscale="log", xlim=(10, most), ylim=(-8.5, 2), yticks=range(-8, 1, 2))
+        log_axes(ax, "x")
+        ax.set(xlim=(10, most), ylim=(-8.5, 2), yticks=range(-8, 1, 2))
         ax.set(xlabel="posterior draws", ylabel="log evidence")
         ax.plot([], [], color=PURPLE, label="harmonic mean")
         ax.plot([], [], "--", color=INK, label="exact")
         ax.legend(loc="upper center", ncols=2)
 
     def draw(ax: Axes, tau: float, draws: int) -> str:
-        exact = log_marginal(NormalMean(n), stats.norm(0, tau), stat=mean)
+        exact = stats.norm.logpdf(mean, scale=math.sqrt(tau**2 + 1 / n))
         counts = _checkpoints(draws)
         ax.plot(counts, running(tau)[:, counts - 1].T, color=PURPLE, lw=1)
         ax.axhline(exact, color=INK, ls="--")
@@ -194,12 +190,12 @@ def harmonic_mean() -> Explorer:
 
 def height_from_draws() -> Explorer:
     """The Savage-Dickey ratio at 0 from draws, for a unit normal posterior."""
-    prior, centres = stats.norm(0, 5), np.arange(0, 5.5, 0.5)
+    prior, centres = named_law("norm", 0, 5), np.arange(0, 5.5, 0.5)
     noise = np.random.default_rng(1).normal(size=100_000)
     grid, edges = np.linspace(-4, 9, 261), np.linspace(-4, 9, 53)
 
     def exact(centre: float) -> float:
-        return savage_dickey(prior, stats.norm(centre, 1)).log_b01
+        return float(named_law("norm", centre).logpdf(0) - prior.logpdf(0))
 
     @cache
     def estimates(draws: int) -> dict[float, EstimatedBayesFactor]:

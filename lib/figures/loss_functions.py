@@ -4,10 +4,12 @@ from functools import cache
 
 import numpy as np
 from matplotlib.axes import Axes
-from scipy import stats
+from matplotlib.patches import Polygon
 
 from lib import Loss, NormalMean, Problem, Proportion, Test, mixture, point, theta
-from lib.display import ACCENT, FAINT, GREY, H0, H1, INK, PURPLE, Explorer, Slider
+from lib.checks import Floats
+from lib.display import ACCENT, FAINT, GREY, H0, H1, INK, PURPLE, Explorer, Slider, shade
+from lib.laws import named_law
 from lib.models import Model
 from lib.results import format_log
 from lib.testing.simulated import SimulatedTest
@@ -45,8 +47,8 @@ def _draw_risk_lines(ax: Axes, loss: Loss, low: float, high: float) -> None:
     """The two posterior risks, shaded where each is the least: below `low` and above `high`."""
     ax.plot(_ENDS, loss.a0 * _ENDS, color=H1)
     ax.plot(_ENDS, loss.a1 * (1 - _ENDS), color=H0)
-    ax.fill_between([0, low], [0, loss.a0 * low], color=H1, alpha=0.25, lw=0)
-    ax.fill_between([high, 1], [loss.a1 * (1 - high), 0], color=H0, alpha=0.25, lw=0)
+    shade(ax, [0, low], [0, loss.a0 * low], H1)
+    shade(ax, [high, 1], [loss.a1 * (1 - high), 0], H0)
 
 
 def posterior_risks() -> Explorer:
@@ -56,7 +58,7 @@ def posterior_risks() -> Explorer:
         loss = Loss(a0, a1)
         _draw_risk_lines(ax, loss, loss.threshold, loss.threshold)
         rejecting, accepting = a0 * p0, a1 * (1 - p0)
-        ax.vlines(p0, 0, max(rejecting, accepting), color=GREY, lw=1, linestyles="dashed")
+        ax.plot([p0, p0], [0, max(rejecting, accepting)], color=GREY, lw=1, ls="--")
         ax.plot(p0, rejecting, "o", color=H1)
         ax.plot(p0, accepting, "o", color=H0)
         tie = "a tie, so " if np.isclose(rejecting, accepting) else ""
@@ -86,7 +88,8 @@ def two_points() -> Explorer:
     grid = np.linspace(-2, 3, 251)
 
     def setup(ax: Axes) -> None:
-        ax.set(xlim=(-2, 3), xlabel=r"sample mean $\bar x$", ylabel="weighted density", yticks=[])
+        ax.set(xlim=(-2, 3), ylim=(0, 1.25), yticks=[])
+        ax.set(xlabel=r"sample mean $\bar x$", ylabel="weighted density")
         ax.plot([], [], color=H0, label="H₀: θ = 0")
         ax.plot([], [], color=H1, label="H₁: θ = 1")
         ax.plot([], [], color=INK, lw=1, ls="--", label="cutoff")
@@ -95,17 +98,13 @@ def two_points() -> Explorer:
     def draw(ax: Axes, n: int, w0: float, a0: float) -> str:
         phi = _two_point_problem(NormalMean(n), 0, 1, w0).bayes_test(Loss(a0, 1))
         means = np.union1d(grid, [phi.cutoff])
-        null = a0 * w0 * stats.norm.pdf(means, 0, n**-0.5)
-        other = (1 - w0) * stats.norm.pdf(means, 1, n**-0.5)
-        for curve, colour, wrong in (
-            (null, H0, means >= phi.cutoff),
-            (other, H1, means <= phi.cutoff),
-        ):
+        null = a0 * w0 * np.exp(-n * means**2 / 2)
+        other = (1 - w0) * np.exp(-n * (means - 1) ** 2 / 2)
+        top, rejects, accepts = max(a0 * w0, 1 - w0), means >= phi.cutoff, means <= phi.cutoff
+        for curve, colour, wrong in (null / top, H0, rejects), (other / top, H1, accepts):
             ax.plot(means, curve, color=colour)
-            ax.fill_between(means[wrong], curve[wrong], color=colour, alpha=0.25, lw=0)
-        top = max(null.max(), other.max())
-        ax.vlines(phi.cutoff, 0, top, color=INK, lw=1, linestyles="dashed")
-        ax.set_ylim(0, 1.25 * top)
+            shade(ax, means[wrong], curve[wrong], colour)
+        ax.plot([phi.cutoff] * 2, [0, 1], color=INK, lw=1, ls="--")
         return (
             f"Reject when {_MEAN} ≥ {_signed(phi.cutoff)}. Type I error {phi.size:.2g}, "
             f"type II error {phi.type2(1):.2g}, Bayes risk {phi.bayes_risk:.2g}."
@@ -129,23 +128,21 @@ def two_points() -> Explorer:
 
 def one_sided() -> Explorer:
     """The prior, the posterior and the risk function of the Bayes test of θ ≤ 0 against θ > 0."""
-    negative, positive = np.linspace(-2.5, 0, 101), np.linspace(1e-9, 2.5, 101)
+    sides = np.linspace([-2.5, 1e-9], [0, 2.5], 101, axis=1)
 
     @cache
     def problem(mu: float, n: int) -> Problem:
-        return Problem(NormalMean(n), h0=theta <= 0, prior=stats.norm(mu, 1))
+        return Problem(NormalMean(n), h0=theta <= 0, prior=named_law("norm", mu))
 
     @cache
-    def bayes_test(
-        mu: float, n: int, a0: float
-    ) -> tuple[Test | SimulatedTest, float, np.ndarray, np.ndarray]:
+    def bayes_test(mu: float, n: int, a0: float) -> tuple[Test | SimulatedTest, Floats]:
         phi = problem(mu, n).bayes_test(Loss(a0, 1))
-        return phi, phi.size, phi.risk(negative), phi.risk(positive)
+        return phi, phi.risk(sides)
 
     @cache
-    def posterior(mu: float, n: int, mean: float) -> tuple[float, np.ndarray, np.ndarray]:
+    def posterior(mu: float, n: int, mean: float) -> tuple[float, Floats]:
         law = problem(mu, n).posterior(stat=mean)
-        return law.p0, law.pdf(negative), law.pdf(positive)
+        return law.p0, law.pdf(sides)
 
     def setup(left: Axes, right: Axes) -> None:
         left.set(xlim=(-2.5, 2.5), ylim=(0, 3.9), xlabel="θ", ylabel="density")
@@ -157,21 +154,17 @@ def one_sided() -> Explorer:
         right.axvline(0, color=FAINT, lw=1)
 
     def draw(left: Axes, right: Axes, mu: float, n: int, a0: float, mean: float) -> str:
-        phi, size, *risks = bayes_test(mu, n, a0)
-        p0, *densities = posterior(mu, n, mean)
-        sides = zip((negative, positive), (H0, H1), densities, risks, strict=True)
-        for side, colour, density, risk in sides:
-            left.fill_between(side, density, color=colour, alpha=0.25, lw=0)
+        (phi, risks), (p0, densities) = bayes_test(mu, n, a0), posterior(mu, n, mean)
+        for side, colour, density, risk in zip(sides, (H0, H1), densities, risks, strict=True):
+            shade(left, side, density, colour)
             right.plot(side, risk, color=colour)
-        line = np.concatenate([negative, positive])
-        left.plot(line, stats.norm.pdf(line, mu), color=GREY, ls="--")
-        left.plot(line, np.concatenate(densities), color=INK)
-        right.set_ylim(0, 1.1 * max(1, a0 * size))
+        left.plot(sides.ravel(), named_law("norm", mu).pdf(sides.ravel()), color=GREY, ls="--")
+        left.plot(sides.ravel(), densities.ravel(), color=INK)
+        right.set_ylim(0, 1.1 * max(1, np.ceil(risks.max())))
         return (
             f"Π(Θ₀ | x) = {format_log(np.log(p0), 3)} against a threshold of "
-            f"{Loss(a0, 1).threshold:.3f}: "
-            f"{phi.decide(stat=mean)} H₀. "
-            f"The cutoff is {_signed(phi.cutoff)} and the size {size:.3f}."
+            f"{Loss(a0, 1).threshold:.3f}: {phi.decide(stat=mean)} H₀. "
+            f"The cutoff is {_signed(phi.cutoff)} and the size {phi.size:.3f}."
         )
 
     sliders = {
@@ -202,7 +195,7 @@ def undecided_zone() -> Explorer:
         ax.plot(_ENDS, [cost, cost], color=ACCENT)
         if np.isclose(low, high):
             return f"Never stay undecided: reject up to {low:.3f}, and accept above it."
-        ax.fill_between([low, high], [cost, cost], color=ACCENT, alpha=0.25, lw=0)
+        shade(ax, [low, high], cost, ACCENT)
         return f"Reject up to {low:.3f}, accept above {high:.3f}, and stay undecided in between."
 
     price = Slider("Cost of staying undecided", [k / 5 for k in range(1, 11)], default=0.8)
@@ -218,11 +211,9 @@ def undecided_zone() -> Explorer:
 
 def risk_set() -> Explorer:
     """Bayes, minimax and Neyman-Pearson tests all lie on the lower boundary of the risk set."""
-    families = {
-        "normal": (NormalMean, 0, 1),
-        "binomial": (Proportion, 0.3, 0.7),
-    }
+    families = {"normal": (NormalMean, 0, 1), "binomial": (Proportion, 0.3, 0.7)}
 
+    @cache
     def problem(family: str, n: int, w0: float = 0.5) -> Problem:
         model, theta0, theta1 = families[family]
         return _two_point_problem(model(n), theta0, theta1, w0)
@@ -231,7 +222,7 @@ def risk_set() -> Explorer:
         return phi.size, phi.type2(families[family][2])
 
     @cache
-    def boundary(family: str, n: int) -> tuple[np.ndarray, np.ndarray]:
+    def boundary(family: str, n: int) -> tuple[Floats, Floats]:
         """The errors of the tests that reject above a cutoff, from the lowest cutoff up."""
         model, theta0, theta1 = families[family]
         cutoffs = (
@@ -257,7 +248,8 @@ def risk_set() -> Explorer:
 
     def draw(ax: Axes, family: str, n: int, w0: float, a0: float) -> str:
         e0, e1 = boundary(family, n)
-        ax.fill(np.append(e0, 1 - e0), np.append(e1, 1 - e1), color=GREY, alpha=0.25, lw=0)
+        outline = np.column_stack([np.append(e0, 1 - e0), np.append(e1, 1 - e1)])
+        ax.add_artist(Polygon(outline, color=GREY, alpha=0.25, lw=0))
         ax.plot(e0, e1, color=GREY)
         phi = problem(family, n, w0).bayes_test(Loss(a0, 1))
         risk, slope = phi.bayes_risk, a0 * w0 / (1 - w0)

@@ -10,7 +10,7 @@ from scipy import stats
 
 from lib import datasets
 from lib.checks import Floats
-from lib.display import ACCENT, FAINT, GREY, H0, H1, INK, Explorer, Slider
+from lib.display import ACCENT, FAINT, GREY, H0, H1, INK, Explorer, Slider, log_axes
 
 
 def _biases(outcome: str) -> tuple[Floats, Floats]:
@@ -65,9 +65,9 @@ def random_slopes() -> Explorer:
         return np.asarray(2 * stats.norm.sf(cutoff * np.sqrt(assumed / true)))
 
     def setup(ax: Axes) -> None:
-        ax.set(xscale="log", xlim=(1, 1000), ylim=(-0.03, 1.05))
+        log_axes(ax, "x")
+        ax.set(xlim=(1, 1000), ylim=(-0.03, 1.05))
         ax.set(xlabel="repeats n by each worker on each machine", ylabel="chance that B₁₀ ≥ 10")
-        ax.set_xticks([1, 10, 100, 1000], ["1", "10", "100", "1000"])
         ax.plot([], [], color=INK, ls="--", label="without slopes")
         ax.plot([], [], color=ACCENT, label="with slopes")
         ax.legend(loc="upper left")

@@ -10,24 +10,16 @@ where θ_0 has the prior N(0, 50²) and the other coefficients N(0, τ²).
 
 import math
 from functools import cache
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from scipy import optimize, special, stats
 
-from lib import (
-    AllSubsets,
-    Linear,
-    NormalMean,
-    NormalPrior,
-    all_subsets,
-    compare,
-    datasets,
-    point,
-)
-from lib.checks import Floats
-from lib.display import ACCENT, GOLD, GREY, H0, H1, INK, PURPLE, Explorer, Slider, may_leave
+from lib import Linear, NormalPrior, all_subsets, datasets
+from lib.checks import Floats, Numbers
+from lib.display import ACCENT, GOLD, GREY, H0, H1, INK, PURPLE, Explorer, Slider, may_leave, shade
 from lib.laws import named_law
+from lib.models.linear.model import LinearPosterior
 
 _DEGREES = range(7)
 _CURVED = _DEGREES[1:]  # the constant is too far behind to share a scale with the rest
@@ -35,10 +27,7 @@ _MOST_USELESS = 14
 _MODEL_PRIORS = {"equal on models": "uniform", "equal on sizes": "beta-binomial"}
 
 
-def _normal(sd: float) -> Any:
-    return named_law("norm", loc=0, scale=sd)
-
-
+@cache
 def _cars(n: int = 50) -> tuple[Floats, Floats]:
     """The speeds and distances of n cars, taken at even steps from the slowest to the fastest."""
     cars = datasets.cars()
@@ -46,15 +35,19 @@ def _cars(n: int = 50) -> tuple[Floats, Floats]:
     return chosen["speed"].to_numpy(float), chosen["dist"].to_numpy(float)
 
 
-def _scaled(speed: Any) -> Any:
+def _scaled(speed: Numbers) -> Numbers:
     return (speed - 15) / 10
 
 
-def _polynomials(speed: Floats, tau: float) -> dict[int, tuple[Linear, NormalPrior]]:
-    return {
-        k: (Linear.polynomial(_scaled(speed), k, sigma=15), NormalPrior(sd=[50] + [tau] * k))
-        for k in _DEGREES
-    }
+@cache
+def _posteriors(tau: float, n: int = 50) -> list[LinearPosterior]:
+    """The posterior under each degree, from n cars."""
+    speed, distance = _cars(n)
+    models = (Linear.polynomial(_scaled(speed), k, sigma=15) for k in _DEGREES)
+    return [
+        model.posterior(NormalPrior(sd=[50] + [tau] * k), distance)
+        for k, model in enumerate(models)
+    ]
 
 
 def three_predictions() -> Explorer:
@@ -70,16 +63,16 @@ def three_predictions() -> Explorer:
         ax.legend(loc="upper left", title="prior on θ")
 
     def draw(ax: Axes, x: float, tau: float) -> str:
-        widths = dict(zip(colours, (0, 2, tau), strict=True))
-        ax.axvline(x, color=GREY, lw=1, ls="--")
-        for name, width in widths.items():
-            predicted = _normal(math.hypot(1, width))
-            ax.plot(grid, predicted.pdf(grid), color=colours[name])
-            ax.plot(x, predicted.pdf(x), "o", color=colours[name], clip_on=False)
-        priors = {name: _normal(width) if width else point(0) for name, width in widths.items()}
-        result = compare({name: (NormalMean(1), prior) for name, prior in priors.items()}, [x])
-        shares = ", ".join(f"{name} {prob:.2f}" for name, prob in result.probs.items())
-        return f"At x = {x:g} the {result.best} model wins. Posterior probabilities: {shares}."
+        ax.plot([x, x], [0, 0.43], color=GREY, lw=1, ls="--")
+        m = {}
+        for (name, colour), width in zip(colours.items(), (0, 2, tau), strict=True):
+            predicted = named_law("norm", 0, math.hypot(1, width))
+            m[name] = predicted.pdf(x)
+            ax.plot(grid, predicted.pdf(grid), color=colour)
+            ax.plot(x, m[name], "o", color=colour, clip_on=False)
+        shares = ", ".join(f"{name} {m[name] / sum(m.values()):.2f}" for name in m)
+        best = max(m, key=m.__getitem__)
+        return f"At x = {x:g} the {best} model wins. Posterior probabilities: {shares}."
 
     sliders = {
         "x": Slider("Observation x", np.arange(0, 8.5, 0.5), default=2.5),
@@ -101,16 +94,11 @@ def fit_and_evidence() -> Explorer:
     speed, distance = _cars()
     grid = np.linspace(4, 25, 85)
 
-    @cache
-    def posteriors(tau: float) -> dict[int, Any]:
-        models = _polynomials(speed, tau)
-        return {k: models[k][0].posterior(models[k][1], distance) for k in _CURVED}
-
     def setup(left: Axes, right: Axes) -> None:
         left.plot(speed, distance, "o", color=GREY, ms=3.5)
         left.set(xlim=(3, 26), ylim=(-30, 135), xlabel="speed (mph)", ylabel="distance (feet)")
         left.set_title("Posterior mean and 95% band")
-        best_fits = [each.model.max_log_likelihood(distance) for each in posteriors(50).values()]
+        best_fits = [each.model.max_log_likelihood(distance) for each in _posteriors(50)[1:]]
         right.plot(_CURVED, best_fits, "o-", color=INK, label="best fit")
         right.plot([], [], "o-", color=ACCENT, label="evidence")
         right.set(xlim=(0.6, 6.4), ylim=(-234, -195), xticks=_CURVED, xlabel="degree")
@@ -118,11 +106,11 @@ def fit_and_evidence() -> Explorer:
         right.legend(loc="upper left", ncols=2)
 
     def draw(left: Axes, right: Axes, tau: float, degree: int) -> str:
-        posterior = posteriors(tau)[degree]
-        curve = posterior.predictive(_scaled(grid), noise=False)
-        left.fill_between(grid, *curve.interval(0.95), color=ACCENT, alpha=0.25, lw=0)
+        posterior = _posteriors(tau)[degree]
+        low, high = posterior.predictive(_scaled(grid), noise=False).interval(0.95)
+        shade(left, grid, high, ACCENT, bottom=low)
         left.plot(grid, posterior.predict(_scaled(grid)), color=ACCENT)
-        log_m = {k: each.log_m for k, each in posteriors(tau).items()}
+        log_m = {k: _posteriors(tau)[k].log_m for k in _CURVED}
         right.plot(_CURVED, list(log_m.values()), "o-", color=ACCENT)
         right.plot(degree, log_m[degree], "o", ms=13, mfc="none", color=ACCENT)
         return (
@@ -151,13 +139,6 @@ def choose_or_average() -> Explorer:
     """The prediction of the most probable polynomial beside the average over all degrees."""
     speeds, distances = np.linspace(4, 31, 82), np.linspace(-50, 350, 201)
 
-    @cache
-    def analysis(n: int) -> tuple[Any, dict[int, Any]]:
-        speed, distance = _cars(n)
-        models = _polynomials(speed, tau=50)
-        posteriors = {k: model.posterior(prior, distance) for k, (model, prior) in models.items()}
-        return compare(models, distance), posteriors
-
     def setup(left: Axes, right: Axes) -> None:
         left.set(xlim=(3, 31), ylim=(-20, 220), xlabel="speed (mph)", ylabel="distance (feet)")
         left.set_title("Thicker curves are more probable")
@@ -168,24 +149,31 @@ def choose_or_average() -> Explorer:
         right.legend(loc="upper left", ncols=2)
 
     def draw(left: Axes, right: Axes, speed: int, n: int) -> str:
-        result, posteriors = analysis(n)
+        posteriors = _posteriors(50, n)
+        probs = special.softmax([each.log_m for each in posteriors])
+        best = probs.argmax()
         left.plot(*_cars(n), "o", color=GREY, ms=3.5)
         left.axvline(speed, color=GREY, lw=1, ls="--")
         for k in _CURVED:
-            curve = posteriors[k].predict(_scaled(speeds))
-            colour = PURPLE if k == result.best else GOLD
-            may_leave(left.plot(speeds, curve, color=colour, lw=0.6 + 5 * result.probs[k]))
-        chosen = posteriors[result.best].predictive(_scaled(speed))
-        averaged = result.predictive(_scaled(speed))
-        intervals = []
-        for law, colour, width in (chosen, PURPLE, 4), (averaged, ACCENT, 2):
-            right.plot(distances, law.pdf(distances), color=colour, lw=width)
-            low, high = (round(float(end)) for end in law.ppf([0.025, 0.975]))
-            intervals.append(f"{low} to {high} feet".replace("-", "−"))
+            curve, colour = posteriors[k].predict(_scaled(speeds)), PURPLE if k == best else GOLD
+            may_leave(left.plot(speeds, curve, color=colour, lw=0.6 + 5 * probs[k]))
+        laws = [each.predictive(_scaled(speed)) for each in posteriors]
+        means, sds = np.transpose([(law.mean(), law.std()) for law in laws])
+
+        def quantile(weights: Floats, level: float) -> int:
+            def excess(y: float) -> float:
+                return float(weights @ special.ndtr((y - means) / sds) - level)
+
+            return round(optimize.brentq(excess, -1e4, 1e4, xtol=1e-4))
+
+        densities, intervals = stats.norm.pdf(distances[:, None], means, sds), []
+        for weights, colour, width in (probs == probs[best], PURPLE, 4), (probs, ACCENT, 2):
+            right.plot(distances, densities @ weights, color=colour, lw=width)
+            intervals.append(f"{quantile(weights, 0.025)} to {quantile(weights, 0.975)} feet")
         return (
-            f"Degree {result.best} is chosen, with probability {result.probs[result.best]:.2f}. "
+            f"Degree {best} is chosen, with probability {probs[best]:.2f}. "
             f"At {speed} mph its 95% interval is {intervals[0]}; the average gives {intervals[1]}."
-        )
+        ).replace("-", "−")
 
     sliders = {
         "speed": Slider("Speed of the new car (mph)", [10, 15, 20, 23, 25, 26, 28, 30], default=23),
@@ -208,10 +196,6 @@ def useless_predictors() -> Explorer:
     speed, distance = _cars()
     noise = np.random.default_rng(5).normal(size=(len(speed), _MOST_USELESS))
 
-    def search(useless: int, prior: str) -> AllSubsets:
-        columns = np.column_stack([speed, noise[:, :useless]])
-        return all_subsets(columns, distance, model_prior=_MODEL_PRIORS[prior])
-
     def setup(left: Axes, right: Axes) -> None:
         left.set(xlim=(-0.7, 15.7), ylim=(0, 1.05), xticks=range(0, 16, 3), ylabel="probability")
         left.set(xlabel="predictors in the model", title="Size of the model")
@@ -223,12 +207,11 @@ def useless_predictors() -> Explorer:
         right.set_title("Inclusion of each column")
 
     def draw(left: Axes, right: Axes, useless: int, prior: str) -> str:
-        result, d = search(useless, prior), useless + 1
+        columns, d = np.column_stack([speed, noise[:, :useless]]), useless + 1
+        result = all_subsets(columns, distance, model_prior=_MODEL_PRIORS[prior])
         sizes = np.arange(d + 1)
-        if _MODEL_PRIORS[prior] == "uniform":
-            before = np.array([math.comb(d, k) / 2**d for k in range(d + 1)])
-        else:
-            before = np.full(d + 1, 1 / (d + 1))
+        equal_models = _MODEL_PRIORS[prior] == "uniform"
+        before = stats.binom.pmf(sizes, d, 0.5) if equal_models else np.full(d + 1, 1 / (d + 1))
         left.vlines(sizes, 0, result.size_probs, color=ACCENT, lw=8, capstyle="butt")
         left.plot(sizes, before, "o", color=INK, ms=4, clip_on=False)
         inclusion = np.asarray(result.inclusion)

@@ -13,7 +13,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from lib import Linear, NormalPrior, compare, datasets, leave_one_out, stacking
-from lib.checks import Floats
+from lib.checks import Floats, Numbers
 from lib.display import ACCENT, GOLD, GREY, INK, PURPLE, Explorer, Slider
 
 _SIGMA = 6
@@ -95,17 +95,17 @@ def stack_or_average() -> Explorer:
         models = {name: _model(name, t[:n]) for name in ("line", "step")}
         scores = {name: leave_one_out(*pair, y[:n]) for name, pair in models.items()}
         line, step = (np.exp(np.asarray(each.pointwise)) for each in scores.values())
-        stack, prob = stacking(scores), compare(models, y[:n]).probs["line"]
+        weight, prob = stacking(scores).weights["line"], compare(models, y[:n]).probs["line"]
 
-        def behind(v: float) -> float:
-            return float(np.log(v * line + (1 - v) * step).sum() - stack.stacked_elpd)
+        def score(v: Numbers) -> Numbers:
+            return np.log(np.outer(v, line - step) + step).sum(axis=1)
 
-        ax.plot(grid, [behind(v) for v in grid], color=INK)
-        ax.plot(prob, behind(prob), "s", color=ACCENT)
-        ax.plot(stack.weights["line"], 0, "o", color=PURPLE)
+        ax.plot(grid, score(grid) - score(weight), color=INK)
+        ax.plot(prob, score(prob) - score(weight), "s", color=ACCENT)
+        ax.plot(weight, 0, "o", color=PURPLE)
         return (
             f"After {n} eruptions the line has posterior probability {prob:.2f} "
-            f"and stacking weight {stack.weights['line']:.2f}."
+            f"and stacking weight {weight:.2f}."
         )
 
     return Explorer(

@@ -9,7 +9,19 @@ from scipy import special, stats
 
 from lib import LikelihoodRatioTest, NormalMean, Proportion, confidence_sequence, sprt
 from lib.checks import Floats
-from lib.display import ACCENT, GREY, H0, H1, INK, PURPLE, Explorer, Slider, may_leave
+from lib.display import (
+    ACCENT,
+    GREY,
+    H0,
+    H1,
+    INK,
+    PURPLE,
+    Explorer,
+    Slider,
+    log_axes,
+    may_leave,
+    shade,
+)
 
 
 def wald_paths() -> Explorer:
@@ -97,10 +109,10 @@ def backward_induction() -> Explorer:
 
     def draw(left: Axes, right: Axes, k: int, cost: float) -> str:
         left.plot(w, value(cost, k), color=INK)
-        left.fill_between(w, value(cost, k), stop, color=ACCENT, alpha=0.3, lw=0)
+        shade(left, w, stop, ACCENT, bottom=value(cost, k))
         lows, highs = np.transpose([interval(cost, j) for j in range(most + 1)])
         for bottom, top, colour in (highs, 1, H0), (lows, highs, ACCENT), (0, lows, H1):
-            right.fill_between(range(most + 1), bottom, top, color=colour, alpha=0.3, lw=0)
+            shade(right, range(most + 1), top, colour, bottom)
         right.plot([k, k], [lows[k], highs[k]], color=INK, marker="_", clip_on=False)
         advice = f"go on if w is between about {lows[k]:.2f} and {highs[k]:.2f}"
         return (
@@ -134,8 +146,8 @@ def anytime_intervals() -> Explorer:
     usual = stats.norm.isf(0.025) / np.sqrt(n)
 
     def setup(ax: Axes) -> None:
-        ax.set(xscale="log", xlim=(10, n.size), ylim=(-1.2, 1.2))
-        ax.set(xlabel="observations $n$", ylabel="θ")
+        log_axes(ax, "x")
+        ax.set(xlim=(10, n.size), ylim=(-1.2, 1.2), xlabel="observations $n$", ylabel="θ")
         ax.axhline(0, color=INK, lw=1)
         ax.plot([], [], color=ACCENT, label="confidence sequence")
         ax.plot([], [], color=PURPLE, lw=1, label="usual interval")

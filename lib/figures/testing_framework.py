@@ -6,13 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from scipy import stats
 
-from lib import IID, NormalMean, Problem, Proportion, stat, theta
+from lib import IID, NormalMean, Problem, Proportion, Test, stat, theta
 from lib.checks import Floats
-from lib.display import ACCENT, FAINT, GREY, H0, H1, INK, Explorer, Slider
-
-
-def _shade(ax: Axes, x: Floats, height: Floats, colour: str) -> None:
-    ax.fill_between(x, height, color=colour, alpha=0.3, lw=0)
+from lib.display import ACCENT, FAINT, GREY, H0, H1, INK, Explorer, Slider, log_axes, shade
+from lib.laws import named_law
+from lib.testing.simulated import SimulatedTest
 
 
 def _chance(probability: float) -> str:
@@ -28,6 +26,11 @@ def two_errors() -> Explorer:
     means = np.linspace(low, high, 241)
     null, other = np.linspace(-0.5, 0, 30), np.linspace(0, 1.5, 90)
 
+    @cache
+    def cutoff_test(cutoff: float, n: int) -> tuple[Test | SimulatedTest, Floats, Floats]:
+        test = Problem(NormalMean(n), h0=theta <= 0).test(stat > cutoff)
+        return test, test.power(null), test.power(other)
+
     def setup(left: Axes, right: Axes) -> None:
         left.set(xlim=(low, high), ylim=(0, 2.6), xlabel="sample mean", ylabel="density")
         left.set_title("Reject to the right of the cutoff")
@@ -39,22 +42,20 @@ def two_errors() -> Explorer:
         right.axhline(1, color=FAINT, lw=1)
 
     def draw(left: Axes, right: Axes, cutoff: float, n: int, theta1: float) -> str:
-        test = Problem(NormalMean(n), h0=theta <= 0).test(stat > cutoff)
-        errors = (
-            (0, H0, np.linspace(cutoff, high, 120)),
-            (theta1, H1, np.linspace(low, cutoff, 120)),
-        )
-        for centre, colour, wrong in errors:
-            left.plot(means, stats.norm.pdf(means, centre, n**-0.5), color=colour)
-            _shade(left, wrong, stats.norm.pdf(wrong, centre, n**-0.5), colour)
-        left.axvline(cutoff, color=INK, lw=1, ls="--")
-        right.plot(null, test.power(null), color=H0)
-        right.plot(other, test.power(other), color=H1)
-        bottoms, tops = [0, test.power(theta1)], [test.size, 1]
-        right.vlines([0, theta1], bottoms, tops, colors=[H0, H1], lw=8, alpha=0.45)
+        test, under_h0, under_h1 = cutoff_test(cutoff, n)
+        for centre, colour, end in (0, H0, high), (theta1, H1, low):
+            law, wrong = named_law("norm", centre, n**-0.5), np.linspace(cutoff, end, 120)
+            left.plot(means, law.pdf(means), color=colour)
+            shade(left, wrong, law.pdf(wrong), colour)
+        left.plot([cutoff, cutoff], [0, 2.6], color=INK, lw=1, ls="--")
+        right.plot(null, under_h0, color=H0)
+        right.plot(other, under_h1, color=H1)
+        miss = test.type2(theta1)
+        shade(right, [-0.035, 0.035], test.size, H0)
+        shade(right, [theta1 - 0.035, theta1 + 0.035], 1, H1, bottom=1 - miss)
         return (
             f"The size (the type I error at θ = 0) is {_chance(test.size)}. "
-            f"The type II error at θ = {theta1:g} is {_chance(test.type2(theta1))}."
+            f"The type II error at θ = {theta1:g} is {_chance(miss)}."
         )
 
     sliders = {
@@ -120,33 +121,32 @@ def randomising() -> Explorer:
         sliders,
         setup=setup,
         alt="Dots of power against size climb steeply and then level off. A ring marks the last "
-        "dot to the left of the level. With randomising, straight lines join the dots.",
+        "dot to the left of the level.",
         caption="Tests of θ = 0.5 against θ = 0.75 that reject for many wins in n pairs.",
     )
 
 
 def cauchy_ratio() -> Explorer:
     """The most powerful rejection region for one Cauchy observation."""
-    x = np.linspace(-10, 18, 561)
+    x, model = np.linspace(-10, 18, 561), IID(stats.cauchy)
 
     def setup(ax: Axes) -> None:
-        ax.set(xlim=(x[0], x[-1]), ylim=(0.07, 16), yscale="log")
+        log_axes(ax, "y")
+        ax.set(xlim=(x[0], x[-1]), ylim=(0.07, 16), yticks=[0.1, 0.3, 1, 3, 10])
         ax.set(xlabel="observation x", ylabel="likelihood ratio p₁ / p₀")
-        ax.set_yticks([0.1, 0.3, 1, 3, 10], ["0.1", "0.3", "1", "3", "10"])
-        ax.minorticks_off()
         ax.axhline(1, color=FAINT, lw=1)
         ax.plot([], [], color=GREY, lw=1.5, ls="--", label="threshold k")
-        ax.fill_between([], [], color=H1, alpha=0.2, lw=0, label="reject")
+        ax.fill_between([], [], color=H1, alpha=0.25, lw=0, label="reject")
         ax.legend(loc="upper left")
 
     def draw(ax: Axes, k: float, theta1: float) -> str:
-        problem = Problem(IID(stats.cauchy), h0=theta == 0, h1=theta == theta1)
+        problem = Problem(model, h0=theta == 0, h1=theta == theta1)
         best = problem.likelihood_ratio_test(k)
         tail = problem.test(stat > stats.cauchy.isf(best.size))
         ax.plot(x, stats.cauchy.pdf(x, theta1) / stats.cauchy.pdf(x), color=INK)
         ax.axhline(k, color=GREY, lw=1.5, ls="--")
         for part in best.region.intervals:
-            ax.axvspan(max(part.lo, x[0]), min(part.hi, x[-1]), color=H1, alpha=0.2, lw=0)
+            ax.axvspan(max(part.lo, x[0]), min(part.hi, x[-1]), color=H1, alpha=0.25, lw=0)
         return (
             f"The shaded region has size {best.size:.3f} and power {best.power(theta1):.3f}. "
             f"The right tail of the same size has power {tail.power(theta1):.3f}."
@@ -168,8 +168,12 @@ def cauchy_ratio() -> Explorer:
 
 def posterior_of_the_null() -> Explorer:
     """The prior and posterior probability of θ ≤ 1/2, for wins in fifteen pairs."""
-    pairs = 15
-    halves = (np.linspace(0, 0.5, 101), H0), (np.linspace(0.5, 1, 101), H1)
+    pairs, halves = 15, np.linspace([0, 0.5], [0.5, 1], 101, axis=1)
+
+    @cache
+    def problem(earlier: int, share: float) -> Problem:
+        prior = named_law("beta", 1 + earlier * share, 1 + earlier * (1 - share))
+        return Problem(Proportion(pairs), h0=theta <= 0.5, prior=prior)
 
     def setup(left: Axes, right: Axes) -> None:
         for ax, title in (left, "Prior"), (right, "Posterior"):
@@ -180,16 +184,14 @@ def posterior_of_the_null() -> Explorer:
             ax.text(0.96, 9.3, "H₁", color=H1, ha="right")
 
     def draw(left: Axes, right: Axes, earlier: int, share: float, wins: int) -> str:
-        prior = stats.beta(1 + earlier * share, 1 + earlier * (1 - share))
-        problem = Problem(Proportion(pairs), h0=theta <= 0.5, prior=prior)
-        posterior = problem.posterior(stat=wins)
-        for ax, density in (left, prior.pdf), (right, posterior.pdf):
-            for half, colour in halves:
-                height = np.asarray(density(half))
+        before = problem(earlier, share)
+        posterior = before.posterior(stat=wins)
+        for ax, law in (left, posterior.prior), (right, posterior):
+            for half, colour, height in zip(halves, (H0, H1), law.pdf(halves), strict=True):
                 ax.plot(half, height, color=colour)
-                _shade(ax, half, height, colour)
+                shade(ax, half, height, colour)
         return (
-            f"The probability of H₀ is {_chance(problem.w0)} before the data, "
+            f"The probability of H₀ is {_chance(before.w0)} before the data, "
             f"and {_chance(posterior.p0)} after {wins} wins in {pairs} pairs."
         )
 

@@ -6,8 +6,21 @@ import numpy as np
 from matplotlib.axes import Axes
 from scipy import stats
 
-from lib.display import ACCENT, GREY, H0, H1, INK, PURPLE, Explorer, Slider, may_leave
-from lib.distances import chernoff, kl, maximal_coupling, overlap, tv
+from lib.checks import Floats
+from lib.display import (
+    ACCENT,
+    GREY,
+    H0,
+    H1,
+    INK,
+    PURPLE,
+    Explorer,
+    Slider,
+    log_axes,
+    may_leave,
+    shade,
+)
+from lib.distances import chernoff, kl, maximal_coupling, tv
 from lib.laws import named_law
 from lib.regions import Region
 from lib.results import format_log
@@ -40,8 +53,8 @@ def events() -> Explorer:
         ax.plot(x, q, color=H1)
         lower = np.minimum(p, q)[inside]
         for top, colour in (p[inside], H0), (q[inside], H1):
-            ax.fill_between(x[inside], lower, top, color=colour, alpha=0.25, lw=0)
-        ax.hlines(0, x[inside][0], x[inside][-1], color=INK, lw=10)
+            shade(ax, x[inside], top, colour, bottom=lower)
+        ax.plot(x[inside][[0, -1]], [0, 0], color=INK, lw=10, solid_capstyle="butt")
         under_p, under_q = first.mass(event), second.mass(event)
         return (
             f"P(E) = {under_p:.3f} and Q(E) = {under_q:.3f} differ by "
@@ -71,12 +84,7 @@ def events() -> Explorer:
 
 def sample_overlap() -> Explorer:
     """The Bayes risk for two normal means is half the overlap of the samples' distributions."""
-    means, sizes = np.linspace(-2, 3, 401), range(1, 65)
-    null = named_law("norm")
-
-    @cache
-    def risks(gap: float) -> list[float]:
-        return [overlap(null, named_law("norm", gap), n=n).risk for n in sizes]
+    means, sizes = np.linspace(-2, 3, 401), np.arange(1, 65)
 
     def setup(left: Axes, right: Axes) -> None:
         left.set(xlim=(-2, 3), xlabel=r"sample mean $\bar x$", ylabel="density")
@@ -91,14 +99,15 @@ def sample_overlap() -> Explorer:
         p0, p1 = (stats.norm.pdf(means, centre, n**-0.5) for centre in (0, gap))
         left.plot(means, p0, color=H0)
         left.plot(means, p1, color=H1)
-        left.fill_between(means, np.minimum(p0, p1), color=ACCENT, alpha=0.25, lw=0)
+        shade(left, means, np.minimum(p0, p1), ACCENT)
         left.set_ylim(0, 1.25 * p0.max())
-        risk = risks(gap)[n - 1]
-        right.plot(sizes, risks(gap), color=INK)
+        risks = stats.norm.cdf(-gap * np.sqrt(sizes) / 2)
+        risk = risks[n - 1]
+        right.plot(sizes, risks, color=INK)
         right.plot(n, risk, "o", color=ACCENT, ms=9)
-        distance = tv(null, named_law("norm", gap), n)
         return (
-            f"Total variation distance {distance:.4f}, overlap {format_log(np.log(2 * risk), 3)}, "
+            f"Total variation distance {1 - 2 * risk:.4f}, overlap "
+            f"{format_log(np.log(2 * risk), 3)}, "
             f"and so a Bayes risk of {format_log(np.log(risk), 3)}."
         )
 
@@ -130,8 +139,8 @@ def risk_decay() -> Explorer:
         return chernoff(null, other), kl(null, other)
 
     def setup(ax: Axes) -> None:
-        ax.set(xlim=(0, 200), yscale="log", ylim=(1e-14, 3))
-        ax.set(xlabel="sample size n", ylabel="Bayes risk")
+        log_axes(ax, "y")
+        ax.set(xlim=(0, 200), ylim=(1e-14, 3), xlabel="sample size n", ylabel="Bayes risk")
         ax.plot([], [], color=ACCENT, ls="--", label="Chernoff")
         ax.plot([], [], color=INK, label="exact")
         ax.plot([], [], color=GREY, ls="-.", label="Bretagnolle–Huber")
@@ -139,8 +148,11 @@ def risk_decay() -> Explorer:
         ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
 
     def draw(ax: Axes, rate: float, w0: float) -> str:
-        other, (exponent, divergence) = named_law("poisson", rate), exponents(rate)
-        logs = np.array([overlap(null, other, w0, n=n).log_risk for n in sizes])
+        exponent, divergence = exponents(rate)
+        # The Bayes test rejects when the total of the counts exceeds this.
+        cutoff = (sizes * (rate - 1) + np.log(w0 / (1 - w0))) / np.log(rate)
+        type1, type2 = stats.poisson.sf(cutoff, sizes), stats.poisson.cdf(cutoff, sizes * rate)
+        logs = np.log(w0 * type1 + (1 - w0) * type2)
         light, heavy = sorted([w0, 1 - w0])
         pinsker = np.maximum(1 - np.sqrt(fine * divergence / 2), 1e-30)
         for n, risk, colour, style in (
@@ -178,7 +190,7 @@ def coupled_draws() -> Explorer:
     """Draws from two distributions can be made to agree, except with probability TV."""
     size, first = 400, named_law("norm")
 
-    def pairs(method: str, mean: float) -> tuple[np.ndarray, np.ndarray]:
+    def pairs(method: str, mean: float) -> tuple[Floats, Floats]:
         if method == "maximal":
             return maximal_coupling(first, named_law("norm", mean), size, rng=0)
         x, fresh = np.random.default_rng(3).normal(size=(2, size))

@@ -1,20 +1,12 @@
 """The read-outs of the explorers on analysing data agree with direct calculations."""
 
-import re
-
 import numpy as np
 import pytest
+from chapter_modules import numbers
 from scipy import integrate, optimize, stats
 
 from lib import all_subsets, bf, datasets
 from lib.figures import analysing_your_data as figures
-
-
-def numbers(pattern, readout):
-    """The numbers that stand where the pattern has a #."""
-    found = re.search(pattern.replace("#", r"(\d+(?:,\d{3})*(?:\.\d+)?)"), readout)
-    assert found, readout
-    return [float(number.replace(",", "")) for number in found.groups()]
 
 
 @pytest.mark.parametrize(("scale", "h1"), [(0.05, "δ ≠ 0"), (2, "δ > 0"), (20, "δ ≠ 0")])
@@ -27,16 +19,17 @@ def test_the_sleep_trial_averages_the_noncentral_t_density(scale, h1):
     joint = prior * stats.nct.pdf(t, 9, effects * np.sqrt(10))
     m1 = integrate.simpson(joint, x=effects)
     readout = figures.prior_width().readout(scale=scale, h1=h1)
-    b10, mean = numbers("B₁₀ = #. .* is #", readout)
+    b10, median = numbers(readout, "B₁₀ = #. .* is #")
     assert b10 == pytest.approx(m1 / stats.t.pdf(t, 9), rel=5e-3)
-    assert mean == pytest.approx(integrate.simpson(effects * joint, x=effects) / m1, abs=0.005)
+    below = integrate.cumulative_trapezoid(joint, effects, initial=0) / m1
+    assert median == pytest.approx(np.interp(0.5, below, effects), abs=0.005)
 
 
 @pytest.mark.parametrize(("risk", "harm", "a"), [(2, 8, 1), (12, 4, 100), (17, 8, 1), (5, 2, 10)])
 def test_aspirin_is_taken_when_its_expected_benefit_covers_the_harm(risk, harm, a):
     readout = figures.who_should_take_it().readout(risk=risk, harm=harm, a=a)
     prevented, limit = 1 - (a + 104) / (a + 188), max(1 - harm / risk, 0)
-    pays, size, turn = numbers("probability #. .* is # per 1000, .* risk of #", readout)
+    pays, size, turn = numbers(readout, "probability #. .* is # per 1000, .* risk of #")
     assert pays == pytest.approx(stats.beta.cdf(limit / (1 + limit), a + 104, a + 189), abs=0.005)
     assert size == pytest.approx(abs(risk * prevented - harm), abs=0.005)
     assert turn == pytest.approx(harm / prevented, abs=0.05)
@@ -54,7 +47,7 @@ def test_the_crime_sliders_set_both_priors(state, g, weights):
     crime = datasets.uscrime(logs=True)
     subsets = all_subsets(crime.drop(columns="y"), crime["y"], g, model_prior=weights)
     readout = figures.robust_predictors().readout(**state)
-    size, best, schooling = numbers("predictors is #. .*, and probability #. .* Ed with #", readout)
+    size, best, schooling = numbers(readout, "predictors is #. .*, and probability #. .* Ed with #")
     assert size == pytest.approx(subsets.size_probs @ np.arange(16), abs=0.05)
     assert best == pytest.approx(np.exp(subsets.log_probs.max()), abs=5e-4)
     assert schooling == pytest.approx(subsets.inclusion["Ed"], abs=5e-4)
@@ -68,8 +61,18 @@ def chance_of_reaching(b10, n, effect):
 @pytest.mark.parametrize(("effect", "threshold"), [(0.2, 3), (1.2, 30), (0.8, 6)])
 def test_the_planned_sizes_are_the_least_that_suffice(effect, threshold):
     readout = figures.chances_of_evidence().readout(effect=effect, threshold=threshold)
-    present, absent = numbers("takes n = # if .* and n = # if", readout)
+    present, absent = numbers(readout, "takes n = # if .* and n = # if")
     short, enough = (chance_of_reaching(threshold, n, effect) for n in (present - 1, present))
     assert short < 0.8 <= enough
     short, enough = (1 - chance_of_reaching(1 / threshold, n, 0) for n in (absent - 1, absent))
     assert short < 0.8 <= enough
+
+
+@pytest.mark.parametrize(("effect", "threshold"), [(0.1, 3), (1.2, 30)])
+def test_the_drawn_chances_are_those_of_the_design(effect, threshold):
+    figure = figures.chances_of_evidence().figure(effect=effect, threshold=threshold)
+    for ax, truth in zip(figure.axes, (effect, 0), strict=True):
+        (sizes, for_h0), (_, for_h1) = (line.get_data() for line in ax.lines[-3:-1])
+        chances = bf.design_ttest(truth, threshold=threshold).fixed(sizes)
+        assert for_h0 == pytest.approx(chances.for_h0, abs=0.003)
+        assert for_h1 == pytest.approx(chances.for_h1, abs=0.003)

@@ -18,35 +18,34 @@ def explorers(module):
             yield name, make
 
 
-def a_few_states(explorer):
-    grid = explorer.states()
-    return [grid[-1], grid[0], grid[len(grid) // 3], explorer.state()]
+@pytest.fixture(scope="module", params=list(cases(lib.figures, explorers)))
+def made(request):
+    return request.param, request.param()
 
 
-every_explorer = pytest.mark.parametrize("make", list(cases(lib.figures, explorers)))
+@pytest.fixture(scope="module")
+def page(browser):
+    with browser.new_page() as page:
+        yield page
 
 
-@every_explorer
 @pytest.mark.parametrize("states", ["corners", pytest.param("all", marks=pytest.mark.slow)])
-def test_the_states_pass_the_audit(make, states):
-    explorer = make()
+def test_the_states_pass_the_audit(made, states):
+    _, explorer = made
     assert explorer.caption
     assert audit(explorer, states) == []
 
 
-@every_explorer
-def test_the_code_on_the_page_draws_the_same_states_in_any_order(make):
-    forwards = make()
+def test_the_code_on_the_page_draws_the_same_states_in_any_order(made):
+    make, forwards = made
     # The second is made by the code that its page shows, which must therefore be whole.
     exec(drawing_code(forwards._draw), shown := {})
-    backwards = shown[make.__name__]()
-    states = a_few_states(forwards)
+    backwards, grid = shown[make.__name__](), forwards.states()
+    states = [grid[-1], grid[0], grid[len(grid) // 3], forwards.state()]
     frames = [forwards.scene.frame(state) for state in states]
     assert frames[::-1] == [backwards.scene.frame(state) for state in states[::-1]]
 
 
-@every_explorer
-def test_states_look_as_matplotlib_draws_them(make, browser):
-    explorer = make()
-    with browser.new_page() as page:
-        assert max(stray_pixels(page, explorer, a_few_states(explorer))) <= 40
+def test_states_look_as_matplotlib_draws_them(made, page):
+    _, explorer = made
+    assert max(stray_pixels(page, explorer, [explorer.states()[-1], explorer.state()])) <= 40

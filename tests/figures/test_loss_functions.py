@@ -1,21 +1,14 @@
 """The read-outs of the explorers on losses agree with the chapter's closed forms."""
 
 import math
-import re
 
 import pytest
+from chapter_modules import numbers
 from scipy import optimize, stats
 
 from lib.figures import loss_functions as figures
 
 Phi = stats.norm.cdf
-
-
-def numbers(text):
-    found = re.findall(
-        r"-?[0-9]+(?:\.[0-9]+)?(?:e-?[0-9]+)?", text.replace("−", "-").replace(" × 10^", "e")
-    )
-    return [float(number) for number in found]
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,8 @@
 """The read-outs of the explorers on many groups agree with direct calculations."""
 
-import re
-
 import numpy as np
 import pytest
+from chapter_modules import numbers
 from scipy import integrate, optimize, stats
 
 from lib import datasets
@@ -12,10 +11,6 @@ from lib.figures import many_groups as figures
 COINS = datasets.coin_flips()
 N = COINS["flips"].to_numpy()
 Y, S = 100 * COINS["same"].to_numpy() / N - 50, 50 / np.sqrt(N)
-
-
-def numbers(readout):
-    return [float(number) for number in re.findall(r"\d+(?:\.\d+)?", readout)]
 
 
 @pytest.mark.parametrize("tau", [0.25, 1.5, 5])

@@ -2,24 +2,17 @@
 
 import itertools
 import math
-import re
 
 import numpy as np
 import pytest
+from chapter_modules import numbers
 from scipy import integrate, optimize, stats
 from scipy.special import softmax
 
-from lib import datasets
+from lib import NormalMean, datasets, log_marginal, point
 from lib.figures import model_selection as figures
 
 SPEED, DISTANCE = datasets.cars()[["speed", "dist"]].to_numpy(float).T
-
-
-def numbers(pattern, readout):
-    """The numbers that stand where the pattern has a #."""
-    found = re.search(pattern.replace("#", r"(-?\d+(?:\.\d+)?)"), readout.replace("−", "-"))
-    assert found, readout
-    return [float(number) for number in found.groups()]
 
 
 def polynomial(degree, tau, new, rows=slice(None)):
@@ -38,9 +31,10 @@ def polynomial(degree, tau, new, rows=slice(None)):
 )
 def test_probabilities_follow_the_heights_of_the_predictions(x, tau, winner):
     readout = figures.three_predictions().readout(x=x, tau=tau)
-    heights = stats.norm.pdf(x, scale=np.sqrt([1, 5, 1 + tau**2]))
+    priors = point(0), stats.norm(0, 2), stats.norm(0, tau)
+    heights = np.exp([log_marginal(NormalMean(1), prior, [x]) for prior in priors])
     assert f"the {winner} model wins" in readout
-    assert numbers("narrow #, middling #, broad #", readout) == pytest.approx(
+    assert numbers(readout, "narrow #, middling #, broad #") == pytest.approx(
         heights / heights.sum(), abs=0.005
     )
 
@@ -49,7 +43,7 @@ def test_probabilities_follow_the_heights_of_the_predictions(x, tau, winner):
 def test_evidence_and_curve_come_from_the_joint_normal_law(tau, degree):
     readout = figures.fit_and_evidence().readout(tau=tau, degree=degree)
     log_m, mean, _ = np.transpose([polynomial(k, tau, 20) for k in range(7)])
-    assert numbers("peaks at degree #.*evidence #,.* at # feet", readout) == pytest.approx(
+    assert numbers(readout, "peaks at degree #.*evidence #,.* at # feet") == pytest.approx(
         [log_m.argmax(), log_m[degree], mean[degree]], abs=0.05
     )
 
@@ -64,10 +58,10 @@ def test_the_averaged_interval_is_that_of_the_mixture(speed, n):
     def quantile(level):
         return optimize.brentq(lambda y: probs @ stats.norm.cdf(y, mean, sd) - level, -1e4, 1e4)
 
-    assert numbers("Degree # is chosen, with probability #", readout) == pytest.approx(
+    assert numbers(readout, "Degree # is chosen, with probability #") == pytest.approx(
         [best, probs[best]], abs=0.005
     )
-    assert numbers("is # to # feet; the average gives # to #", readout) == pytest.approx(
+    assert numbers(readout, "is # to # feet; the average gives # to #") == pytest.approx(
         [*stats.norm.interval(0.95, mean[best], sd[best]), quantile(0.025), quantile(0.975)],
         abs=0.5,
     )
@@ -98,6 +92,6 @@ def test_the_search_agrees_with_fitting_every_subset(useless, prior):
         probs /= [math.comb(useless + 1, size) for size in subsets.sum(axis=1)]
     probs /= probs.sum()
     speed_alone = 2**useless
-    assert numbers("has probability #.* is #", readout) == pytest.approx(
+    assert numbers(readout, "has probability #.* is #") == pytest.approx(
         [probs[speed_alone], probs @ subsets[:, 1:].sum(axis=1)], abs=0.005
     )

@@ -1,22 +1,16 @@
 """The read-outs of the explorers on total variation agree with closed forms."""
 
 import math
-import re
 
 import numpy as np
 import pytest
+from chapter_modules import numbers
 from scipy import special, stats
 
+from lib import overlap
 from lib.figures import total_variation as figures
 
 Phi = stats.norm.cdf
-
-
-def numbers(text):
-    return [
-        float(found)
-        for found in re.findall(r"\d+(?:\.\d+)?(?:e-?\d+)?", text.replace(" × 10^", "e"))
-    ]
 
 
 @pytest.mark.parametrize(
@@ -49,7 +43,7 @@ def test_the_sliders_reach_a_best_event(lo, hi, mean, sd):
 
 @pytest.mark.parametrize(("n", "gap"), [(1, 0.125), (16, 0.5), (64, 1)])
 def test_sample_overlap(n, gap):
-    risk = Phi(-math.sqrt(n) * gap / 2)
+    risk = overlap(stats.norm(), stats.norm(gap), n=n).risk
     distance, *rest = numbers(figures.sample_overlap().readout(n=n, gap=gap))
     assert distance == pytest.approx(1 - 2 * risk, abs=5e-5)
     assert rest == pytest.approx([2 * risk, risk], rel=5e-3)

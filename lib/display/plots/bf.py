@@ -26,6 +26,7 @@ def prior_and_posterior(effect: Effect, ax: Axes, *, level: float = 0.95) -> Non
     margin = (max(shown) - min(shown) or 1) / 8
     whole = np.linspace(min(shown) - margin, max(shown) + margin, 121)
     x = np.unique([*whole, *np.linspace(start, end, 81), low, high])
+    x = x[x != effect.null]  # H1 leaves out this point, which would cut a notch in the curves
     if effect.prior is not None:
         ax.plot(x, effect.prior.pdf(x), color=GREY, ls="--", label="prior")
     density, inside = effect.posterior.pdf(x), (low <= x) & (x <= high)
