@@ -159,8 +159,8 @@ def test_a_single_look_is_the_fixed_design():
 def test_ab_chances_by_enumeration(alternative):
     k, test = np.arange(8), {"scale": 3, "alternative": alternative}
     verdicts = decisive(bf.ab_test(k[:, None], 7, k, 7, **test), 2)
-    expected = verdicts @ stats.binom.pmf(k, 7, 0.6) @ stats.binom.pmf(k, 7, 0.3)
-    study = bf.design_ab_test(0.3, 0.6, threshold=2, **test)
+    expected = verdicts @ stats.binom.pmf(k, 7, 0.8) @ stats.binom.pmf(k, 7, 0.3)
+    study = bf.design_ab_test(0.3, 0.8, threshold=2, **test)
     for chances in study.fixed(7), study.sequential(7, min_n=7):
         assert [chances.for_h0, chances.for_h1] == pytest.approx(expected, abs=1e-11)
 
@@ -181,6 +181,16 @@ def test_ab_critical_values_are_where_the_test_turns(n, totals, alternative, thr
         result = bf.ab_test(k1, n, total - k1, n, alternative=alternative)
         for_h0, for_h1 = decisive(result, threshold)
         assert (for_h0[0].tolist(), for_h1[1].tolist()) == ([True, False], [False, True])
+
+
+@pytest.mark.parametrize(
+    ("rates", "options"), [((0.98, 0.6), {"alternative": "greater"}), ((0.1, 0.1), {"scale": 4})]
+)
+def test_the_bound_that_speeds_the_least_n_of_an_ab_design_holds(rates, options):
+    study, n = bf.design_ab_test(*rates, threshold=6, **options), np.arange(44, 52)
+    exact = study.fixed(n).compelling
+    assert (study._compelling_at_most(n, 2.0) >= exact - 1e-12).all()
+    assert study._compelling_at_most(n, 0.0) == pytest.approx(exact)
 
 
 def test_a_large_ab_design_by_simulating_its_counts():

@@ -21,12 +21,12 @@ from numpy.polynomial import chebyshev
 from lib.bf.ab_tests import Arms, ab_test
 from lib.bf.design.analysis import Design, as_threshold, log_bound, truth_of
 from lib.bf.design.counts import CountDesign
-from lib.bf.design.lattice import likely_pmf
+from lib.bf.design.lattice import likely_counts, likely_pmf
 from lib.bf.inputs import Alternative, as_side
 from lib.checks import AccuracyError, Floats, Integers, Mask, Numbers, as_number, as_probability
 
 _GAUSS_NODES, _GAUSS_WEIGHTS = np.polynomial.legendre.leggauss(12)
-_DEGREE = 10  # of the interpolating polynomials
+_DEGREE = 14  # of the interpolating polynomials
 _TOLERANCE = 1e-6  # in D, which is a whole number
 
 
@@ -62,13 +62,14 @@ def design_ab_test(
     rates = as_probability(rate1, "rate1"), as_probability(rate2, "rate2")
     side, scale = as_side(alternative), as_number(scale, "scale")
     test = ab_test(0, 1, 0, 1, scale=scale, alternative=alternative)
+    first, second = rates[::-1] if side < 0 else rates
     return _ABDesign(
         assumption=f"rates of {rates[0]:g} and {rates[1]:g} in two arms of n",
         h0=test.h0,
         h1=test.h1,
         truth=truth_of(rates[0] - rates[1], side),
         threshold=as_threshold(threshold),
-        rates=rates[::-1] if side < 0 else rates,
+        rates=(first, second) if first + second <= 1 else (1 - second, 1 - first),  # the rarer
         scale=scale,
         one_sided=bool(side),
     )
@@ -88,20 +89,40 @@ class _ABDesign(CountDesign):
         return gap < low, gap >= high
 
     def _chances(self, n: Floats) -> Floats:
-        return np.transpose([self._chances_at(int(size)) for size in n])
+        def at(size: int) -> list[float]:
+            critical = self._critical_values(size, *self._totals(size))
+            return [self._chance(size, critical[row], row) for row in (0, 1)]
 
-    def _chances_at(self, n: int) -> tuple[float, float]:
+        return np.transpose([at(int(size)) for size in n])
+
+    def _compelling_at_most(self, n: Integers, chance: float) -> Floats:
+        row, bounds = int(self.truth == "H1"), np.ones(n.size)
+
+        def critical(size: int, least: int, most: int) -> Floats:
+            return _interpolated(lambda totals: self._solve(size, totals)[row], least, most)
+
+        # The critical values are costly, and drift slowly with n. Those at the ends bound the rest.
+        least, most = self._totals(n[0])[0], self._totals(n[-1])[1]
+        if n.size > 2 and most <= 2 * n[0]:
+            easiest = np.sort([critical(size, least, most) for size in n[[0, -1]]], axis=0)[1 - row]
+            bounds[:] = [self._chance(x, easiest[self._totals(x)[0] - least :], row) for x in n]
+        near = bounds >= chance
+        bounds[near] = [self._chance(x, critical(x, *self._totals(x)), row) for x in n[near]]
+        return bounds
+
+    def _totals(self, n: int) -> list[int]:
+        """The least and the greatest likely K."""
+        return np.sum([likely_counts(n, rate) for rate in self.rates], axis=0).tolist()
+
+    def _chance(self, n: int, critical: Floats, hypothesis: int) -> float:
+        """The chance of evidence for H0 or H1, from its critical values for the likely totals."""
         first, second = (likely_pmf(n, rate) for rate in self.rates)
-        ends = first[0][[0, -1]] + second[0][[0, -1]]
-
-        def chance_of_reaching(critical: Floats) -> float:
-            if self.one_sided:
-                return _chance_of_lead(*first, *second, critical)
-            ahead = _chance_of_lead(*first, *second, np.maximum(critical, 0))
-            return ahead + _chance_of_lead(*second, *first, np.maximum(critical, 1))
-
-        not_for_h0, for_h1 = map(chance_of_reaching, self._critical_values(n, *ends))
-        return 1 - not_for_h0, for_h1
+        if self.one_sided:
+            reached = _chance_of_lead(*first, *second, critical)
+        else:
+            reached = _chance_of_lead(*first, *second, np.maximum(critical, 0))
+            reached += _chance_of_lead(*second, *first, np.maximum(critical, 1))
+        return reached if hypothesis else 1 - reached
 
     def _tooth(self, n: Integers, chance: float) -> Numbers:
         # Where the critical value passes several whole numbers over the likely totals, their
@@ -167,13 +188,16 @@ class _ABDesign(CountDesign):
 
 def _interpolated(f: Callable[[Floats], Floats], least: int, most: int) -> np.ndarray:
     """f at each whole number in a range, from polynomials on the parts where they fit."""
-    if most - least <= 2 * _DEGREE:
+    if most - least <= _DEGREE + 6:
         return f(np.arange(least, most + 1, dtype=float))
-    x = chebyshev.chebpts2(_DEGREE + 1)
-    series = chebyshev.chebfit(x, f(least + (most - least) * (x + 1) / 2).T, _DEGREE)
+    # In log(K + 2) the critical values are smooth down to the smallest totals.
+    logs = np.log(np.arange(least, most + 1) + 2)
+    nodes, half = chebyshev.chebpts2(_DEGREE + 1), (logs[-1] - logs[0]) / 2
+    totals = np.clip(np.exp(logs[0] + half * (nodes + 1)) - 2, least, most)
+    series = chebyshev.chebfit(nodes, f(totals).T, _DEGREE)
     if abs(series[-2:]).max() < _TOLERANCE:
-        return chebyshev.chebval(np.linspace(-1, 1, most - least + 1), series)
-    middle = (least + most) // 2
+        return chebyshev.chebval((logs - logs[0]) / half - 1, series)
+    middle = math.isqrt((least + 2) * (most + 2)) - 2
     return np.hstack([_interpolated(f, least, middle), _interpolated(f, middle + 1, most)])
 
 

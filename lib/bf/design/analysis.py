@@ -142,10 +142,12 @@ class Design(Result, ABC):
         """
         chance = as_probability(chance, "chance")
         inputs.require(chance <= 1 - 1e-9, chance, "chance", "give at most 1 - 10^-9")
+
+        def reaches(n: int) -> bool:
+            return bool(self._compelling_at_most(np.array([n]), chance)[0] >= chance)
+
         try:
-            least = least_integer(
-                lambda n: self.fixed(n).compelling >= chance, self.smallest_n, self.largest_n
-            )
+            least = least_integer(reaches, self.smallest_n, self.largest_n)
         except AccuracyError:
             raise ValueError(
                 f"Even n = {self.largest_n:,} gives compelling evidence with a chance of only "
@@ -154,8 +156,8 @@ class Design(Result, ABC):
         # Look back for an earlier tooth, until the chance is a whole tooth short.
         found = end = least
         while end > self.smallest_n:
-            sizes = np.arange(max(end - 1 - (found - end) // 2, self.smallest_n), end)
-            chances = self.fixed(sizes).compelling
+            sizes = np.arange(max(end - 1 - (found - end), self.smallest_n), end)
+            chances = self._compelling_at_most(sizes, chance)
             least = int(sizes[chances >= chance].min(initial=least))
             if np.any(chances + self._tooth(sizes, chance) < chance):
                 break
@@ -221,6 +223,10 @@ class Design(Result, ABC):
     @abstractmethod
     def _stops(self, looks: Integers, draws: int, rng: Seed) -> tuple[Floats, float]:
         """The chances of stopping for H0 and for H1 at each look, and their standard error."""
+
+    def _compelling_at_most(self, n: Integers, chance: float) -> Floats:
+        """An upper bound on the chance at each of a run of n, exact if it reaches ``chance``."""
+        return self.fixed(n).compelling
 
     def _tooth(self, n: Integers, chance: float) -> Numbers:
         """How far the discreteness of the data may move a chance near the one given."""
