@@ -13,6 +13,7 @@ separately, and its terms are all positive, so it serves one-sided tests and r n
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -79,7 +80,7 @@ def correlation(
                 f"{name} holds categories, which have no correlation; compare them with bf.anova, "
                 "or convert them to numbers if their spacing means something."
             )
-    rounding = inputs.rounding(x, y)
+    rounding, names, given = inputs.rounding(x, y), inputs.named(x=x, y=y), np.asarray(x).size
     x, y = inputs.as_pairs(x, y, nan_policy)
     if x.size < 3:
         raise ValueError(f"x and y have {x.size} complete pairs; give at least 3.")
@@ -94,7 +95,8 @@ def correlation(
             f"x and y lie exactly on a line (r = {r:.0f}), which the normal model rules out; "
             "check that one was not computed from the other."
         )
-    return _factor(r, fit.unexplained, float(x.size), scale, side)
+    data = f"{x.size:,} pairs of {names}{inputs.left_out(given - x.size)}"
+    return replace(_factor(r, fit.unexplained, float(x.size), scale, side), data=data)
 
 
 @varied_by(_RULE)

@@ -185,6 +185,19 @@ def in_words(summary: Numbers, name: str) -> str:
     return f"{summary:.{16 if abs(summary - 1) < 1e-5 else 6}g}"  # a rate never rounds to 1
 
 
+def left_out(count: int) -> str:
+    """How many observations were missing, as a remark."""
+    return f", after leaving out {count:,} with missing values" if count else ""
+
+
+def named(**columns: object) -> str:
+    """Some arguments in words, with the names of their columns: "after (x) and before (y)"."""
+    names = {key: getattr(data, "name", None) for key, data in columns.items() if data is not None}
+    return " and ".join(
+        f"{name} ({key})" if name and isinstance(name, str) else key for key, name in names.items()
+    )
+
+
 def rounding(*data: object) -> float:
     """Differences below this share of the values' size are rounding, not variation."""
     return 2 * precision(*data)

@@ -20,13 +20,22 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import stdtr
 
 from lib.bf import inputs
-from lib.bf.prior_sensitivity import Sensitivity, around, one_factor, scale_rule, varied_by
+from lib.bf.prior_sensitivity import (
+    Arguments,
+    Options,
+    Sensitivity,
+    Test,
+    around,
+    one_factor,
+    scale_rule,
+    varied_by,
+)
 from lib.bf.t_statistic import Statistic, as_samples, effective_size
 from lib.checks import Floats, Numbers, as_floats
 from lib.laws import Atoms, Law, Piece, as_law, named_law, restrict
@@ -41,10 +50,12 @@ DEFAULT_SCALE = 2**-0.5
 _LARGEST_T = 1e150  # t² still fits in a float
 _POINT_NULL = theta == 0
 _SIDES = {0: ~_POINT_NULL, 1: theta > 0, -1: theta < 0}
-# The trapezoid rule in log |U|, for an expectation over a standard normal U.
+# The trapezoid rule for an expectation over a standard normal U. Its steps are even in log |U|, and
+# widen below exp(−5), where little changes (a double exponential rule).
 _STEP = 0.14
-_U = np.exp(np.arange(-21, 2.4, _STEP))
-_WEIGHTS = _STEP * _U * np.exp(-(_U**2) / 2) * math.sqrt(2 / math.pi)
+_X = np.arange(-7.7, 2.4, _STEP)
+_U = np.exp(_X - np.exp(-5 - _X))
+_WEIGHTS = _STEP * _U * (1 + np.exp(-5 - _X)) * np.exp(-(_U**2) / 2) * math.sqrt(2 / math.pi)
 
 
 def b_k(t: float, n: float, k: Numbers) -> Numbers:
@@ -55,9 +66,12 @@ def b_k(t: float, n: float, k: Numbers) -> Numbers:
 def log_b10_of_t(t: Numbers, size: Numbers, df: Numbers, scale: Numbers, side: int) -> Numbers:
     """log B10 = log E b_k(t) under the Cauchy prior, for checked input."""
     spread = size * scale**2
-    single = isinstance(t + df + spread, float) and not side
-    if single and abs(t) < 30 and df < 2000 and spread > 0.01:
-        return math.log(_WEIGHTS @ b_k(t, df + 1, k=spread / _U**2))
+    if isinstance(t + df + spread, float) and abs(t) < 30 and df < 2000 and spread > 0.01:
+        k = spread / _U**2
+        terms = b_k(t, df + 1, k)
+        if side:  # times the posterior probability of that side, given k, over its prior one
+            terms *= 2 * stdtr(df + 1, side * t * np.sqrt((df + 1) * k / (df * (1 + k) + t * t)))
+        return math.log(_WEIGHTS @ terms)
     # Beyond those limits b_k overflows, its power loses a digit for each digit of n, or the rule
     # ends too soon. The same average, in logarithms, is that of a regression with one slope.
     total = df + t * t
@@ -65,7 +79,9 @@ def log_b10_of_t(t: Numbers, size: Numbers, df: Numbers, scale: Numbers, side: i
     return log_b10_over_g(CAUCHY_SLOPES, spread, t * t / total, df / total, df + 2, 1, sign)
 
 
-def _vary_prior(test: Any, data: Any, options: Any, scales: Floats | None) -> Sensitivity:
+def _vary_prior(
+    test: Test, data: Arguments, options: Options, scales: Floats | None
+) -> Sensitivity:
     """Vary the Cauchy scale; or stretch a prior of the user's, and move its median towards 0."""
     if options.get("prior") is None:
         rule = scale_rule("scale", DEFAULT_SCALE, "scale of the Cauchy prior")
@@ -150,9 +166,8 @@ def ttest(
       H1: δ ≠ 0, with a Cauchy(0, 0.707107) prior
     """
     samples = as_samples(x, y, by, paired, equal_var, mu, nan_policy)
-    return factor_of_t(
-        samples.effect, samples.statistic(), scale, prior, alternative, null_interval
-    )
+    options = scale, prior, alternative, null_interval
+    return factor_of_t(samples.effect, samples.statistic(), *options, samples.data)
 
 
 @varied_by(_vary_prior)
@@ -203,9 +218,10 @@ def factor_of_t(
     effect: str,
     statistic: Statistic,
     scale: Numbers,
-    prior: Any,
+    prior: Distribution | None,
     alternative: str,
-    null_interval: Any,
+    null_interval: ArrayLike | None,
+    data: str = "",
 ) -> BayesFactor:
     """Compare the hypotheses about the ``effect`` named."""
     t, size, df = statistic
@@ -213,36 +229,34 @@ def factor_of_t(
     inputs.require(abs(t) <= _LARGEST_T, t, "t", "give a number between -10^150 and 10^150")
     if isinstance(scale, np.ndarray):
         inputs.common_shape(t=t, n=size, scale=scale)
-    if prior is None:
-        words = f"a Cauchy(0, {inputs.in_words(scale, 'scale')}) prior"
-    elif np.any(scale != DEFAULT_SCALE):
+    if prior is not None and np.any(scale != DEFAULT_SCALE):
         raise ValueError("scale belongs to the Cauchy prior; give either scale or prior.")
-    else:
-        prior = as_law(prior, "prior")
-        words = f"the prior {prior}"
+    law = None if prior is None else as_law(prior, "prior")
+    words = f"the prior {law}" if law else f"a Cauchy(0, {inputs.in_words(scale, 'scale')}) prior"
 
-    null_prior: tuple[Any, ...] = ()
+    null_prior: tuple[object, ...] = ()
     if null_interval is None:
         h0, h1 = _POINT_NULL, _SIDES[side]
         hypotheses = "δ = 0", inputs.alternative_in_words("δ", side, "0", words)
     else:
         h0, h1 = _interval_hypotheses(null_interval, side)
-        null_prior = (h0, scale if prior is None else prior.pieces)
+        null_prior = (h0, law.pieces if law else scale)
         hypotheses = h0.describe("δ"), f"{h1.describe('δ')}, with {words} cut to each hypothesis"
     if prior is None and null_interval is None:
         log_b01 = -log_b10_of_t(t, size, df, scale, side)
     else:
-        log_b01 = inputs.case_by_case(partial(_log_b01, prior, h0, h1), t, size, df, scale)
+        log_b01 = inputs.case_by_case(partial(_log_b01, law, h0, h1), t, size, df, scale)
     return BayesFactor(
         log_b01,
         f"{hypotheses[0]}, where δ is the {effect}",
         hypotheses[1],
         basis=("t", t, size, df, *null_prior),
-        estimator=partial(_estimate, prior, h1, t, size, df, scale),
+        estimator=partial(_estimate, law, h1, t, size, df, scale),
+        data=data,
     )
 
 
-def _interval_hypotheses(null_interval: Any, side: int) -> tuple[Region, Region]:
+def _interval_hypotheses(null_interval: ArrayLike, side: int) -> tuple[Region, Region]:
     ends = as_floats(null_interval, "null_interval")
     if ends.shape != (2,) or not ends[0] < ends[1]:
         raise ValueError(

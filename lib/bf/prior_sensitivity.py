@@ -19,8 +19,11 @@ from lib.checks import Floats, as_sample
 from lib.results import Plottable, format_log, read_only
 from lib.testing.bayes_factor import BayesFactor
 
+Test: TypeAlias = Callable[..., Any]
+Arguments: TypeAlias = tuple[object, ...]
+Options: TypeAlias = dict[str, Any]
 #: ``rule(test, data, options, scales)`` repeats ``test(*data, **options)`` over its priors.
-Rule: TypeAlias = Callable[[Any, tuple[Any, ...], dict[str, Any], Floats | None], Any]
+Rule: TypeAlias = Callable[[Test, Arguments, Options, Floats | None], Any]
 _Test = TypeVar("_Test", bound=Callable[..., object])
 _RULES: dict[Callable[..., object], Rule] = {}
 
@@ -155,7 +158,7 @@ def varied_by(rule: Rule) -> Callable[[_Test], _Test]:
 def scale_rule(keyword: str, default: float, parameter: str) -> Rule:
     """The rule for a test whose prior has one scale, under a keyword that takes an array."""
 
-    def rule(test: Any, data: Any, options: dict[str, Any], scales: Floats | None) -> Sensitivity:
+    def rule(test: Test, data: Arguments, options: Options, scales: Floats | None) -> Sensitivity:
         if "centres" in options:
             raise ValueError("This test's prior is centred on the null; leave centres out.")
         chosen = one_factor(test(*data, **options))

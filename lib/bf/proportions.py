@@ -16,7 +16,6 @@ With large counts these logarithms cancel, and ``lib.models.dirichlet`` keeps th
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,7 +23,15 @@ from scipy.special import betaln, expit, logit
 
 from lib.bf import inputs
 from lib.bf.log_odds import estimate_of_log_odds_ratio
-from lib.bf.prior_sensitivity import Sensitivity, around, one_factor, varied_by
+from lib.bf.prior_sensitivity import (
+    Arguments,
+    Options,
+    Sensitivity,
+    Test,
+    around,
+    one_factor,
+    varied_by,
+)
 from lib.checks import Floats, Numbers
 from lib.laws import named_law, restrict
 from lib.models.dirichlet import PLAIN_UP_TO, log_occam
@@ -50,7 +57,7 @@ def log_b10_of_rate(
     return log_m1 - log_m0
 
 
-def _vary_beta(test: Any, data: Any, options: dict[str, Any], scales: Floats | None) -> Sensitivity:
+def _vary_beta(test: Test, data: Arguments, options: Options, scales: Floats | None) -> Sensitivity:
     """Vary the Beta prior's size a + b, and its mean a / (a + b)."""
     centres = options.pop("centres", None)
     chosen = one_factor(test(*data, **options))

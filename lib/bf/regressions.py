@@ -11,15 +11,15 @@ slopes a Cauchy prior of scale r.
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lib.bf import inputs
-from lib.bf.prior_sensitivity import Sensitivity, scale_rule, varied_by
+from lib.bf.prior_sensitivity import Arguments, Options, Sensitivity, Test, scale_rule, varied_by
 from lib.bf.regression_estimates import share_explained, slopes
 from lib.checks import Floats, Numbers
+from lib.labelled import complete_rows
 from lib.models.linear.formula import predictors_and_response
 from lib.models.linear.priors import G_AND_SCALE, checked_regression
 from lib.models.linear.table import Predictors
@@ -30,7 +30,7 @@ _MOST_SLOPES = 1e6  # the average over g takes about √p nodes
 
 
 def _vary_prior(
-    test: Any, data: Any, options: dict[str, Any], scales: Floats | None
+    test: Test, data: Arguments, options: Options, scales: Floats | None
 ) -> Sensitivity:
     """Vary g if it was given, and otherwise the scale of the prior on it."""
     if options.get("g") is None:
@@ -42,7 +42,12 @@ def _vary_prior(
 
 @varied_by(_vary_prior)
 def regression(
-    X: Predictors | str, y: Predictors, *, g: ArrayLike | None = None, scale: ArrayLike = 1
+    X: Predictors | str,
+    y: Predictors,
+    *,
+    g: ArrayLike | None = None,
+    scale: ArrayLike = 1,
+    nan_policy: inputs.NanPolicy = "raise",
 ) -> BayesFactor:
     """The Bayes factor for no slopes in the regression of y on the columns of X.
 
@@ -57,6 +62,8 @@ def regression(
         Zellner's g. By default g is averaged over, with the Zellner-Siow prior.
     scale : float or array_like
         That prior's scale. R's BayesFactor calls it ``rscaleCont``, and takes √2/4 by default.
+    nan_policy : {"raise", "omit"}
+        Whether to refuse rows with a missing value or leave them out.
 
     Returns
     -------
@@ -75,6 +82,7 @@ def regression(
     >>> factor.favours, round(factor.estimate["week"].median, 2)
     ('H1', 1.22)
     """
+    X, y, omitted = complete_rows(X, y, nan_policy)
     table, response = predictors_and_response(X, y)
     fit = checked_regression(table, response, g)
     n, p = fit.table.values.shape
@@ -86,6 +94,7 @@ def regression(
         *_test(r2, fit.unexplained, float(n), float(p), *prior),
         basis=("regression", np.sort(table.response(response)).tobytes()),
         estimator=partial(slopes, *prior, fit=fit),
+        data=f"{n:,} observations{inputs.left_out(omitted)}",
     )
 
 

@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib.bf.inputs import as_observations, as_pairs, check_missing, rounding
+from lib.bf.inputs import as_observations, as_pairs, check_missing, left_out, named, rounding
 from lib.checks import Floats, Integers, Numbers, as_floats, as_number, quoted
 from lib.labelled import align, as_factor, is_categorical, require_observations
 
@@ -49,8 +49,9 @@ class Samples:
     offset: float
     #: The position of the first value with which the data vary.
     start: int
-    #: The effect size δ, in words.
+    #: The effect size δ and the data, in words.
     effect: str
+    data: str
     equal_var: bool
 
     def statistic(self) -> Statistic:
@@ -118,6 +119,10 @@ def as_samples(
             name, mean = "each of x and y", "mean of x − mean of y"
     if not equal_var and (paired or len(data) == 1 or min(map(len, data)) == 1):
         raise ValueError("equal_var=False needs two independent groups, each of 2 values or more.")
+    sizes = [sample.size for sample in data[: 1 if paired else 2]]
+    given = [x] if paired or y is None else [x, y]
+    omitted = sum(np.asarray(sample).size for sample in given) - sum(sizes)
+    counts = f"{' and '.join(f'{size:,}' for size in sizes)} {'pairs' if paired else 'values'}"
 
     magnitudes = [np.maximum.accumulate(np.abs(sample)) for sample in data]
     if max(abs(mu), *(largest[-1] for largest in magnitudes)) > _LARGEST_VALUE:
@@ -144,6 +149,7 @@ def as_samples(
         offset=math.fsum([origins[0], -sum(origins[1:]), -mu]) / unit,
         start=min(starts),
         effect=f"{mean}, in standard deviations{'' if equal_var else ', with unequal variances'}",
+        data=f"{counts} of {named(x=x, y=y)}{left_out(omitted)}",
         equal_var=bool(equal_var),
     )
 

@@ -16,7 +16,7 @@ If not even the total was fixed, the cells are Poisson, and the total's own fact
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
@@ -28,19 +28,18 @@ from scipy.special import gammaln
 
 from lib.bf import inputs
 from lib.bf.log_odds import estimate_of_log_odds_ratio
-from lib.bf.prior_sensitivity import Sensitivity, varied_by
+from lib.bf.prior_sensitivity import Arguments, Options, Sensitivity, Test, varied_by
 from lib.checks import Floats, Numbers, as_choice, as_floats
 from lib.labelled import (
     align_cells,
     by_name,
     has_columns,
-    is_categorical,
-    named_columns,
     require_observations,
+    with_row_labels,
 )
-from lib.models.dirichlet import PLAIN_UP_TO, log_occam
+from lib.models.dirichlet import PLAIN_UP_TO, log_occams
 from lib.numerics.special.gamma import deviance, log_gamma_ratio
-from lib.results import read_only
+from lib.results import format_log, read_only
 from lib.testing.bayes_factor import BayesFactor
 from lib.testing.effects import Effect
 
@@ -63,27 +62,48 @@ def log_marginal(y: Floats, alpha: Floats) -> float:
     return log_d(alpha + y) - log_d(alpha)
 
 
-def _vary_dirichlet(test: Any, data: Any, options: Any, scales: Floats | None) -> Sensitivity:
+def _vary_dirichlet(
+    test: Test, data: Arguments, options: Options, scales: Floats | None
+) -> Sensitivity:
     """Add prior observations to the chosen prior, spread as it is or as H0 fits the counts."""
     centres = options.pop("centres", read_only(np.linspace(0, 1, 5)))
     inputs.require((centres >= 0) & (centres <= 1), centres, "centres", "give shares from 0 to 1")
     chosen = test(*data, **options)
-    y, alpha, null = (chosen.estimator.keywords[name] for name in ("y", "alpha", "null"))
-    fit = _independent(y + 0.5) / np.sum(y + 0.5) if test is table else null
-    log_b10 = _log_b10_of_table if test is table else _log_b10_of_fit
-    mean = float(alpha.mean())
+    case = chosen.estimator.keywords
+    mean = float(case["alpha"].mean())
     sizes = read_only(mean * np.logspace(0, 2, 41)) if scales is None else scales
-
-    def at(centre: float) -> list[float]:
-        added = (1 - centre) * alpha / mean + centre * fit * y.size
-        priors = (min(size / mean, 1) * alpha + max(size - mean, 0) * added for size in sizes)
-        return [-log_b10(y, prior, null) for prior in priors]
-
     words = chosen.h0, "Dirichlet priors of various sizes"
+    by_size = BayesFactor(_narrowed(sizes, 0, **case), *words)
+    by_centre = BayesFactor([_narrowed(sizes, centre, **case) for centre in centres], *words)
     return Sensitivity(
-        *(sizes, BayesFactor(at(0), *words), mean, chosen, "prior's concentration a"),
-        *(centres, BayesFactor([*map(at, centres)], *words), "its pull towards the fit of H0"),
+        *(sizes, by_size, mean, chosen, "prior's concentration a"),
+        *(centres, by_centre, "its pull towards the fit of H0"),
     )
+
+
+def _narrowed(sizes: Floats, pull: float, y: Floats, alpha: Floats, null: Any) -> list[float]:
+    """log B01 as the prior's mean shape grows to each size; ``null`` is the plan, or else p0."""
+    fit = _independent(y + 0.5) / np.sum(y + 0.5) if y.ndim == 2 else null
+    log_b10, mean = _log_b10_of_table if y.ndim == 2 else _log_b10_of_fit, alpha.mean()
+    added = (1 - pull) * alpha / mean + pull * fit * y.size
+    priors = (min(size / mean, 1) * alpha + max(size - mean, 0) * added for size in sizes)
+    return [-log_b10(y, prior, null) for prior in priors]
+
+
+class _TableFactor(BayesFactor):
+    """The factor of a table, whose paragraph does not hide that its prior is too wide."""
+
+    def _evidence_in_words(self) -> str:
+        words, case = super()._evidence_in_words(), self.estimator.keywords  # type: ignore[union-attr]
+        sizes = case["alpha"].mean() * 10.0 ** np.arange(0.5, 4.1, 0.5)
+        log_b10 = -np.array(_narrowed(sizes, 1, **case))
+        if self.favours != "H0" or log_b10.max() < math.log(10):
+            return words
+        return (
+            f"{words} But this depends on the prior: one that expects small differences (a mean a "
+            f"of {sizes[log_b10.argmax()]:,.0f}, centred on the fit of H0) gives B10 = "
+            f"{format_log(log_b10.max(), 3)}, so see bf.sensitivity before concluding."
+        )
 
 
 @varied_by(_vary_dirichlet)
@@ -98,7 +118,8 @@ def table(
     Parameters
     ----------
     counts : array_like or data frame
-        The table, without totals, as from ``pandas.crosstab``.
+        The table, without totals, as from ``pandas.crosstab``. A first column of text labels
+        the rows.
     fixed : {"rows", "columns", "total", "nothing"}
         Which totals the design fixed: those of the rows (each is a group of a chosen size), those
         of the columns, the grand total alone, or none.
@@ -110,6 +131,15 @@ def table(
     BayesFactor
         Its ``estimate`` is the log odds ratio of a 2 × 2 table. For a larger table it is Cramér's
         V, simulated with a fixed seed; V cannot be negative, so its interval never holds 0.
+
+    Warnings
+    --------
+    With many rows the default prior can reverse the answer. It expects rows that differ widely, and
+    pays for that in each row, so small real differences give strong evidence for independence. Set
+    ``a`` from the differences that you expect: with c columns, a row's shares have the prior
+    standard deviation √((c − 1) / (c a + 1)) / c. A larger ``a`` also narrows the prior of H0
+    about equal shares, so for unequal ones give an ``a`` for each cell. Report a range, from
+    ``sensitivity(table, counts)``. ``report()`` says so if a narrower prior reverses the answer.
 
     References
     ----------
@@ -124,15 +154,16 @@ def table(
       H1: they are associated, with a Dirichlet(1) prior on the cells
     """
     plan = as_choice(fixed, "fixed", _PLANS)
-    counts, a = align_cells(counts=counts, a=a)
+    counts, a = align_cells(counts=with_row_labels(counts, "counts"), a=a)
     y = _as_table(counts)
     alpha, prior = _as_dirichlet(a, y.shape)
-    return BayesFactor(
+    return _TableFactor(
         -_log_b10_of_table(y, alpha, plan),
         f"rows and columns are independent, with {_PLANS[plan]}",
         f"they are associated, with {prior} on the cells",
         basis=("table", plan, y.shape, y.tobytes(), alpha.tobytes()),
         estimator=partial(_estimate_of_association, y=y, alpha=alpha, null=plan),
+        data=f"a {len(y)} × {y.shape[1]} table of {y.sum():,.0f} observations",
     )
 
 
@@ -161,6 +192,8 @@ def goodness_of_fit(
     >>> goodness_of_fit([315, 108, 101, 32], [9 / 16, 3 / 16, 3 / 16, 1 / 16]).favours
     'H0'
     """
+    if has_columns(counts) and not isinstance(counts, Mapping):  # as from polars' value_counts()
+        counts = with_row_labels(counts, "counts").squeeze(axis=1)
     labelled = counts
     if hasattr(counts, "keys"):
         names = list(counts.keys())
@@ -191,6 +224,7 @@ def goodness_of_fit(
         f"they are unknown, with {prior}",
         basis=("fit", y.tobytes(), null.tobytes()),
         estimator=partial(_estimate_of_misfit, y=y, alpha=alpha, null=null),
+        data=f"{y.sum():,.0f} observations in {y.size} categories",
     )
 
 
@@ -198,14 +232,14 @@ def _log_b10_of_fit(y: Floats, alpha: Floats, p0: Floats) -> float:
     n = y.sum()
     if n + alpha.sum() <= PLAIN_UP_TO:
         return log_marginal(y, alpha) - float(y @ np.log(p0))
-    return deviance(y, n * p0).sum() + log_occam(y, alpha)
+    return deviance(y, n * p0).sum() + log_occams((y, alpha))[0]
 
 
 def _log_b10_of_table(y: Floats, alpha: Floats, fixed: str) -> float:
-    (r, c), n, size = y.shape, y.sum(), alpha.sum()
+    (r, c), n, size = y.shape, float(y.sum()), float(alpha.sum())
     rows = y.sum(axis=1), alpha.sum(axis=1) - (c - 1) * (fixed != "rows")
     columns = y.sum(axis=0), alpha.sum(axis=0) - (r - 1) * (fixed != "columns")
-    if min(rows[1].min(), columns[1].min()) <= 0:
+    if min(rows[1].tolist() + columns[1].tolist()) <= 0:
         least = max((c - 1) / c * (fixed != "rows"), (r - 1) / r * (fixed != "columns"))
         raise ValueError(
             f"a is too small for a {r} × {c} table: it leaves a margin with an improper prior "
@@ -214,11 +248,10 @@ def _log_b10_of_table(y: Floats, alpha: Floats, fixed: str) -> float:
     if n + size <= PLAIN_UP_TO:
         log_b10 = log_marginal(y, alpha) - log_marginal(*rows) - log_marginal(*columns)
     else:
-        # All three Occam factors at once; the margins are padded with categories of no weight.
-        parts = np.zeros((2, y.size, 3))
-        parts[1] = 1e-100
-        parts[:, :, 0], parts[:, :r, 1], parts[:, :c, 2] = (y.ravel(), alpha.ravel()), rows, columns
-        log_b10 = deviance(y, _independent(y)).sum() + log_occam(*parts) @ [1, -1, -1]
+        of_cells, of_rows, of_columns = log_occams((y.ravel(), alpha.ravel()), rows, columns)
+        log_b10 = (
+            deviance(y, rows[0][:, None] * (columns[0] / n)).sum() + of_cells - of_rows - of_columns
+        )
     if fixed == "nothing":
         # The total's mean is Gamma(size) under H1 and Gamma(size − df) under H0, at rate size / n.
         df = (r - 1) * (c - 1)
@@ -235,24 +268,13 @@ def _independent(y: Floats) -> Floats:
 
 def _as_table(counts: Any) -> Floats:
     labels = [str(axis[-1]).lower() for axis in getattr(counts, "axes", ()) if len(axis)]
-    if has_columns(counts):
-        columns = named_columns(counts, "counts")
-        if words := [name for name, column in columns.items() if is_categorical(column)]:
-            raise ValueError(
-                f"counts has the column {words[0]!r}, which holds labels; give the table itself, "
-                "from pandas.crosstab(rows, columns), or from pivot_table if they are counted."
-            )
-        counts = np.transpose([as_floats(column, "counts") for column in columns.values()])
     y = np.asarray(inputs.as_counts(counts, "counts"))
     if y.ndim != 2 or min(y.shape) < 2 or not y.any():
         raise ValueError(
             f"counts has shape {y.shape} and total {y.sum():g}; give two or more rows and columns, "
             "not all 0. For one row of counts use bf.goodness_of_fit."
         )
-    summed = [
-        len(t) > 2 and t[-1, -1] == t[:-1, -1].sum() and (2 * t[-1] == t.sum(0)).all()
-        for t in (y, y.T)
-    ]
+    summed = [len(t) > 2 and (2 * t[-1]).tolist() == t.sum(0).tolist() for t in (y, y.T)]
     if all(summed) or (any(summed) and {"all", "total", "sum"} & set(labels)):
         raise ValueError("The last row or column of counts holds the totals; leave the totals out.")
     return y
@@ -285,6 +307,16 @@ class _Draws:
         return np.quantile(self.values, q)
 
 
+class _Distance(Effect):
+    """An effect that measures how far the cells lie from H0."""
+
+    def __str__(self) -> str:
+        return (
+            f"{super().__str__()} It is a distance, which noise alone raises, so an interval above "
+            "0 is no evidence against H0."
+        )
+
+
 def _simulated(name: str, y: Floats, alpha: Floats, effect: Callable[[Floats], Floats]) -> Effect:
     """The law of ``effect(cells)``, for Dirichlet cells before and after the counts."""
     rng, size = np.random.default_rng(0), int(np.clip(_CELLS_IN_A_BATCH // y.size, 50, 5000))
@@ -295,7 +327,8 @@ def _simulated(name: str, y: Floats, alpha: Floats, effect: Callable[[Floats], F
 
     posterior = draws(alpha + y)
     spread = np.quantile(posterior, [0.025, 0.5, 0.975], axis=1).std(axis=1, ddof=1).max()
-    return Effect(name, _Draws(posterior), _Draws(draws(alpha)), 0.0, spread / math.sqrt(_BATCHES))
+    error = spread / math.sqrt(_BATCHES)
+    return _Distance(name, _Draws(posterior), _Draws(draws(alpha)), 0.0, error)
 
 
 def _estimate_of_misfit(y: Floats, alpha: Floats, null: Floats) -> Effect:

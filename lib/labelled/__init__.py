@@ -12,6 +12,7 @@ from lib.labelled.columns import (
     is_categorical,
     named_columns,
     precision,
+    with_row_labels,
 )
 from lib.labelled.missing import complete_rows
 from lib.labelled.observations import require_observations
@@ -30,4 +31,5 @@ __all__ = [
     "precision",
     "require_observations",
     "require_same_order",
+    "with_row_labels",
 ]

@@ -43,6 +43,46 @@ def named_columns(table: Any, name: str = "data") -> dict[str, Any]:
     return {str(label): table[label] for label in labels}
 
 
+def with_row_labels(table: Any, name: str) -> Any:
+    """A table of counts as a pandas frame, in which a first column of text labels the rows.
+
+    Anything but a data frame or a dict of columns passes through.
+
+    >>> with_row_labels({"arm": ["new", "old"], "cured": [18, 9]}, "counts").index.tolist()
+    ['new', 'old']
+    """
+    if not has_columns(table):
+        return table
+    import pandas as pd
+
+    columns = named_columns(table, name)
+    frame = table if hasattr(table, "iloc") else pd.DataFrame({k: [*v] for k, v in columns.items()})
+    if frame.empty:
+        return frame
+    first = frame.iloc[:, 0]
+    unlabelled = frame.index.name is None and frame.index.equals(pd.RangeIndex(len(frame)))
+    if is_categorical(first) and first.is_unique and unlabelled:
+        frame = frame.iloc[:, 1:].set_axis(pd.Index(first))
+    elif unlabelled and len(columns) > 2 and _are_row_codes(first.tolist(), list(columns)):
+        raise ValueError(
+            f"The first column of {name}, {first.name!r}, looks like the rows' labels; drop it or, "
+            f"if it holds counts, pass {name}.to_numpy()."
+        )
+    if words := [label for label, column in frame.items() if is_categorical(column)]:
+        raise ValueError(
+            f"{name} has the column {words[0]!r}, which holds labels; give the table itself, "
+            "from pandas.crosstab(rows, columns), or from pivot_table if they are counted."
+        )
+    return frame
+
+
+def _are_row_codes(values: list[object], names: list[str]) -> bool:
+    """Whether a first column numbers the rows, or has a variable's name among numbered levels."""
+    numbered = any(values == list(range(start, start + len(values))) for start in (0, 1))
+    first, *others = (bool(_NUMBER.fullmatch(name)) for name in names)
+    return not first and (numbered or (all(others) and not re.search(r"\d", names[0])))
+
+
 def by_name(values: Any, names: Sequence[Hashable], name: str) -> Any:
     """A dict's or Series' values in the order of ``names``. Values without names pass through.
 

@@ -16,6 +16,8 @@ from lib.checks import quoted
 if TYPE_CHECKING:
     from formulaic.parser.types import Term
 
+#: What a formula may call, beside formulaic's own log, exp, poly, scale and np.
+FUNCTIONS = {"sqrt": np.sqrt, "log1p": np.log1p}
 _MOST_STARS = 10  # a * b * ... doubles its terms with each star
 _DOTTED = re.compile(r"`[^`]*`|\w+(\.\w*)+")
 _NAME = re.compile(r"`([^`]*)`|(\w+)(?![\w(])")

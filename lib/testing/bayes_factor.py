@@ -14,17 +14,20 @@ import math
 import sys
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from lib.checks import AccuracyError, Numbers, as_floats, as_probability
 from lib.labelled import align
 from lib.results import Result, format_log, named_array, plain, read_only
-from lib.testing.effects import Effects
+from lib.testing.effects import Effect, Effects
 from lib.testing.loss import TIE_TOLERANCE, ZERO_ONE, Loss, as_loss
 
+#: A word for one factor, and an array of words (under its labels, if any) for an array.
+Words: TypeAlias = str | NDArray[np.str_]
 _LOG_LARGEST = math.log(sys.float_info.max)
 _LOG_SMALLEST = math.log(sys.float_info.min)
 # The customary steps, after Jeffreys: each word holds from its factor upwards.
@@ -55,6 +58,8 @@ class BayesFactor(Result):
     estimator : functools.partial, optional
         Computes ``estimate``. Arrays among its positional arguments, like those in ``basis``,
         broadcast against ``log_b01``.
+    data : str, optional
+        The sample in words, with which ``report()`` opens.
 
     Examples
     --------
@@ -72,8 +77,9 @@ class BayesFactor(Result):
     h1: str = "the alternative"
     _: KW_ONLY
     w0: float = 0.5
-    basis: tuple[Any, ...] | None = None
-    estimator: partial[Any] | None = None
+    basis: tuple[object, ...] | None = None
+    estimator: partial[Effect | Effects] | None = None
+    data: str = ""
 
     def __post_init__(self) -> None:
         value = self.log_b01
@@ -112,13 +118,13 @@ class BayesFactor(Result):
         return _exp(self.log_b10, "B10", "log_b10")
 
     @property
-    def favours(self) -> Any:
+    def favours(self) -> Words:
         """The hypothesis that predicted the data better: "H0", "H1" or "neither"."""
         tied = np.abs(self._logs) <= TIE_TOLERANCE
         return self._labelled(np.where(tied, "neither", np.where(self._logs > 0, "H0", "H1")))
 
     @cached_property
-    def estimate(self) -> Any:
+    def estimate(self) -> Effect | Effects:
         """The effect's posterior under H1, computed when first asked for.
 
         It is an :class:`Effect`, or :class:`Effects` if there are several.
@@ -182,7 +188,9 @@ class BayesFactor(Result):
         """The posterior probability of H1: 1 less :meth:`p0`, but accurate however small."""
         return self._labelled(expit(-np.asarray(self.log_posterior_odds(w0))))
 
-    def decision(self, loss: Loss = ZERO_ONE, w0: float | None = None, tie: str = "reject") -> Any:
+    def decision(
+        self, loss: Loss = ZERO_ONE, w0: float | None = None, tie: str = "reject"
+    ) -> Words:
         """What the Bayes rule does with H0. It rejects when B01 ≤ a1 w1 / (a0 w0).
 
         Parameters
@@ -251,7 +259,8 @@ class BayesFactor(Result):
             raise ValueError("A report is of one Bayes factor; pick one first, as in result[0].")
         log_p0 = -float(np.logaddexp(0, -self.log_posterior_odds(w0)))
         posterior = "more than 0.999" if log_p0 > math.log(0.999) else format_log(log_p0, 3)
-        sentences = [
+        sentences = [f"We analysed {self.data}."] if self.data else []
+        sentences += [
             f"We compared H0 ({self.h0}) with H1 ({self.h1}).",
             self._evidence_in_words(),
             f"A prior probability of {self._weight(w0):g} for H0 becomes a posterior probability "
@@ -263,7 +272,7 @@ class BayesFactor(Result):
             except AccuracyError:
                 sentences.append("The size of the effect could not be computed accurately.")
         if loss is not None:
-            action = _ACTIONS[self.decision(loss, w0)]
+            action = _ACTIONS[str(self.decision(loss, w0))]
             abstain = "" if loss.undecided is None else f" (and no decision {loss.undecided:g})"
             sentences.append(
                 f"If a false rejection costs {loss.a0:g} and a false acceptance {loss.a1:g}"
@@ -339,6 +348,7 @@ class BayesFactor(Result):
             self.h1,
             basis=(*other.basis, other.h1, other._logs),
             estimator=self.estimator,
+            data=self.data,
         )
 
     def __eq__(self, other: object) -> bool:
@@ -369,7 +379,7 @@ class BayesFactor(Result):
         verdict = {"H0": "H0 over H1", "H1": "H1 over H0", "neither": "neither H0 nor H1"}
         return (
             f"B01 = {format_log(self.log_b01)}, B10 = {format_log(self.log_b10)}: "
-            f"the data favour {verdict[self.favours]}."
+            f"the data favour {verdict[str(self.favours)]}."
         )
 
 

@@ -20,13 +20,13 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.fft import dct
-from scipy.optimize import brentq
 from scipy.special import ndtri
 
 from lib.checks import AccuracyError, Floats, Numbers, as_floats, as_probability
 from lib.laws import Law
 from lib.numerics.integration.integrate import TOLERANCE, log_integral
 from lib.numerics.logspace import log_add
+from lib.numerics.roots import root
 from lib.regions import REALS, Region, theta
 from lib.results import Plottable, Result, named_mapping, plain
 
@@ -34,6 +34,7 @@ from lib.results import Plottable, Result, named_mapping, plain
 AROUND_PEAK = np.array([-8, -3, 0, 3, 8.0])
 _ANGLES = np.pi * (np.arange(256) + 0.5) / 256  # of the Chebyshev points
 _TAIL = 5e-4  # beyond this level, an absolute error of 5e-10 in F is no longer small
+_CLOSE_SCORE = 1e-8  # F is not known more finely, so the search for a quantile may end here
 
 
 class Distribution(Protocol):
@@ -86,14 +87,10 @@ class NumericalLaw(ABC):
             return high
 
         def excess(x: float) -> float:  # as normal scores, which are nearly linear in x
-            return ndtri(min(max(cdf(x), 1e-300), 1 - 1e-16)) - ndtri(q)
+            gap = ndtri(min(max(cdf(x), 1e-300), 1 - 1e-16)) - ndtri(q)
+            return gap if abs(gap) > _CLOSE_SCORE else 0.0
 
-        while True:  # again, more finely, where the mass is packed against an end
-            tolerance = max(1e-9 * (high - low), 1e-300)
-            x = brentq(excess, low, high, xtol=tolerance)
-            if abs(excess(x)) < 1e-6 or tolerance <= max(1e-14 * abs(x), 1e-300):
-                return x
-            low, high = max(low, x - 2 * tolerance), min(high, x + 2 * tolerance)
+        return root(excess, low, high)
 
     def _rough_cdf(self, x: float) -> float:
         """F(x) to an absolute error, where that is faster."""

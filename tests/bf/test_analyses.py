@@ -8,6 +8,8 @@ from pathlib import Path
 import bf_truth
 import mpmath as mp
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from bf_truth import SIDES, promised
 from scipy import integrate, special, stats
@@ -201,6 +203,61 @@ def test_hair_and_eye_colour_are_associated():
     assert 0 < result.estimate.error < 1e-3 and "simulated, standard error" in result.report()
     with pytest.raises(ValueError, match="pandas.crosstab"):
         bf.table(data)
+
+
+def test_a_column_may_label_the_rows_of_counts():
+    counts = pl.DataFrame({"arm": ["old", "new"], "cured": [3, 14], "ill": [5, 6]})
+    for table in counts, pd.DataFrame(counts.to_dict(as_series=False)):
+        assert bf.table(table).log_b10 == bf.table([[3, 5], [14, 6]]).log_b10
+    by_name = bf.goodness_of_fit(counts.drop("ill"), {"new": 0.8, "old": 0.2})
+    assert by_name.log_b10 == bf.goodness_of_fit([3, 14], [0.2, 0.8]).log_b10
+    for codes in (
+        {"am": [0, 1], "yes": [3, 14], "no": [5, 6]},
+        {"cyl": [4, 6], "0": [3, 4], "1": [5, 6]},
+    ):
+        with pytest.raises(ValueError, match="looks like the rows' labels"):
+            bf.table(pl.DataFrame(codes))
+
+
+def test_a_report_says_when_a_narrower_prior_reverses_a_table():
+    coins = datasets.coin_flips()
+    report = bf.table(np.column_stack([coins.same, coins.flips - coins.same])).report()
+    assert "evidence for H0. But this depends on the prior" in report
+    alike = bf.table([[50, 52], [49, 50], [51, 48]]).report()
+    assert "depends" not in alike and "an interval above 0 is no evidence" in alike
+
+
+def test_a_report_counts_the_rows_used_and_left_out():
+    data = datasets.tooth_growth()
+    data.loc[[0, 1], "len"], data.loc[[1, 40], "dose"] = np.nan, np.nan
+    omit, whole = {"nan_policy": "omit"}, data.dropna()
+    for factor, words in [
+        (
+            bf.ttest(data.len, by=data.supp, **omit),
+            "30 and 28 values of len (x), after leaving out 2",
+        ),
+        (
+            bf.ttest(data.len, data.dose, **omit),
+            "58 and 58 values of len (x) and dose (y), after leaving out 4",
+        ),
+        (
+            bf.ttest(data.len, data.dose, paired=True, **omit),
+            "57 pairs of len (x) and dose (y), after leaving out 3",
+        ),
+        (
+            bf.correlation(data.len, data.dose, **omit),
+            "57 pairs of len (x) and dose (y), after leaving out 3",
+        ),
+    ]:
+        assert factor.report().startswith(f"We analysed {words} with")
+    for arguments in [
+        ("len ~ supp + dose", data.assign(unused=np.nan)),
+        (data[["supp", "dose"]], data.len[::-1]),
+        (pl.DataFrame(data[["supp", "dose"]].to_dict("list")), data.len.tolist()),
+    ]:
+        factor = bf.regression(*arguments, **omit)
+        assert factor.log_b10 == promised(bf.regression("len ~ supp + dose", whole).log_b10)
+        assert "57 observations, after leaving out 3" in factor.report()
 
 
 def test_the_misfit_of_two_categories_is_a_beta_variable():

@@ -20,6 +20,7 @@ from lib.numerics.replicates import error_of_sum
 from lib.testing.effects import Effect, Effects
 
 _BLOCK = 2**20  # numbers held at once
+_WANTED = 1e-3  # in log B; the intervals' ends are then right to about a thousandth of their width
 
 
 def _quantile_error(law: StudentMixture) -> float:
@@ -54,7 +55,7 @@ def listed(sizes: Effects) -> str:
 def _estimates(study: Study, terms: Terms, weights: dict[str, Floats]) -> dict[Hashable, Effect]:
     design = study.design
     model, change = design.model((*study.always, *terms), study.scales)
-    sample, rows = sample_g(model), np.array(list(weights.values()))
+    sample, rows = sample_g(model, _WANTED), np.array(list(weights.values()))
     on_model = (rows @ change)[:, :-1]
     centres, scales = [], []
     for log_g in np.array_split(sample.log_g, 1 + len(sample.log_g) * change.size // _BLOCK):

@@ -24,6 +24,7 @@ from lib.bf.factorial.study import Study
 from lib.bf.factorial.tables import FactorTable, aligned, by_model, shown
 from lib.bf.factorial.terms import MOST_MODELS, Term, Terms, name_of
 from lib.bf.factorial.variables import describe
+from lib.bf.inputs import left_out
 from lib.checks import Floats, as_choice
 from lib.results import Plottable
 from lib.selection.estimates import factor_of
@@ -226,11 +227,12 @@ class Anova(Plottable):
         """
         study, probs = self._study, self.probs
         kinds = {v.kind for v in study.variables.values()}
-        scales = (
+        scales = [
             f"{r:.3g} for {kind} effects" for kind, r in study.scales.items() if kind in kinds
-        )
+        ]
         read = "; ".join(f"{name} as a {how}" for name, how in self.columns.items())
         best = max(probs, key=probs.get)
+        chance = f"{probs[best]:.3f}".replace("1.000", "more than 0.999")
         winner = f"the null model ({study.null})"
         if best != "1":
             winner = f"{best} (B10 = {shown(self[best])} against {study.null})"
@@ -243,17 +245,16 @@ class Anova(Plottable):
         sizes = estimates.effects(study, self._models[-1], mains)
         return (
             f"We ran a Bayesian analysis of variance of {self._response} on {self._rows()}. We "
-            f"took {read}. The priors were Cauchy, with scale {' and '.join(scales)}. "
+            f"took {read}. The priors were Cauchy, with scale {', '.join(scales)}. "
             f"Of {len(probs)} models with equal prior weights, the most probable is {winner}, "
-            f"with posterior probability {probs[best]:.3f}. Over matched models the inclusion "
+            f"with posterior probability {chance}. Over matched models the inclusion "
             f"Bayes factor is {effects}. "
             f"In the model with every term, the main effects have these posterior "
             f"medians and 95% credible intervals: {estimates.listed(sizes)}."
         )
 
     def _rows(self) -> str:
-        omitted = f" ({self._omitted:,} with missing values left out)" if self._omitted else ""
-        return f"{self._study.y.size:,} observations{omitted}"
+        return f"{self._study.y.size:,} observations{left_out(self._omitted)}"
 
     def __str__(self) -> str:
         probs = self.probs

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from lib.bf.factorial.result import Anova
 from lib.bf.factorial.tables import aligned
-from lib.bf.prior_sensitivity import Sensitivity, around, span
+from lib.bf.prior_sensitivity import Arguments, Options, Sensitivity, Test, around, span
 from lib.checks import Floats
 from lib.results import Plottable, format_log
 from lib.testing.bayes_factor import BayesFactor
@@ -40,7 +38,7 @@ class AnovaSensitivity(Plottable, dict[str, Sensitivity]):
 
 
 def over_scales(
-    test: Any, data: tuple[Any, ...], options: dict[str, Any], scales: Floats | None
+    test: Test, data: Arguments, options: Options, scales: Floats | None
 ) -> AnovaSensitivity:
     """Vary ``scale``, and ``covariate_scale`` in proportion to it."""
     if "centres" in options:

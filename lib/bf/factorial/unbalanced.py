@@ -66,8 +66,8 @@ class _Normal(NamedTuple):
         return height * np.exp(-np.einsum("ij,ij->i", standard, standard) / 2)
 
 
-def sample_g(model: Model) -> Sample:
-    """Sample round each peak until the standard error of log B is small enough."""
+def sample_g(model: Model, wanted: float = _WANTED) -> Sample:
+    """Sample round each peak until the standard error of log B is below ``wanted``."""
     first = np.log(model.r**2)
     starts = [first, *(first + 8 * (np.arange(first.size) == k) for k in model.crossed)]
     peaks: list[_Peak] = []
@@ -84,7 +84,7 @@ def sample_g(model: Model) -> Sample:
         )
 
     parts = [
-        _sample(partial(part, k), peak, _WANTED * math.exp((peaks[0].height - peak.height) / 2))
+        _sample(partial(part, k), peak, wanted * math.exp((peaks[0].height - peak.height) / 2))
         for k, peak in enumerate(peaks)
     ]
     log_b = float(np.logaddexp.reduce([x.log_b for x in parts]))

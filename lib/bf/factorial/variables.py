@@ -15,7 +15,7 @@ from lib.bf.inputs import check_missing
 from lib.checks import Floats, Mask, as_floats, as_sample
 from lib.labelled import as_factor, is_categorical, precision, require_observations
 from lib.labelled.columns import refuse_numbers_as_text
-from lib.labelled.formulas import columns_read, explained, require_columns
+from lib.labelled.formulas import FUNCTIONS, columns_read, explained, require_columns
 
 _FEW_LEVELS = 6  # so few numbers, each of them repeated, are the levels of a design
 _MANY_VALUES = 12  # more than this are measurements, unless they are numbered off
@@ -130,7 +130,9 @@ def _computed(expression: str, data: Mapping[str, Any]) -> Floats:
     terms: Any = Parsed(f"0 + {expression}")
     frame = pd.DataFrame({name: as_floats(data[name], name) for name in columns_read(terms, data)})
     with explained(expression, data):
-        values = np.asarray(model_matrix(terms, frame, context={}, na_action="ignore"), float)
+        values = np.asarray(
+            model_matrix(terms, frame, context=FUNCTIONS, na_action="ignore"), float
+        )
     if values.shape[1] != 1:
         raise ValueError(f"{expression} makes {values.shape[1]} columns; add each to the data.")
     missing = frame.isna().any(axis=1)

@@ -9,7 +9,7 @@ import numpy as np
 
 from lib.checks import Floats, as_sample, quoted
 from lib.labelled import as_factor, named_columns, precision
-from lib.labelled.formulas import columns_read, explained, read_formula
+from lib.labelled.formulas import FUNCTIONS, columns_read, explained, read_formula
 from lib.models.linear.table import Table, Term, as_table, factor_levels, pick_columns
 
 
@@ -25,10 +25,10 @@ def predictors_and_response(X: Any, y: Any) -> tuple[Table, Any]:
     used = [*inputs, *columns_read(parsed.lhs, columns)]
     with explained(X, columns):
         frame = _frame({name: columns[name] for name in used}, "The data's")
-        matrix = model_matrix(parsed.rhs, frame, context={}, na_action="raise")
+        matrix = model_matrix(parsed.rhs, frame, context=FUNCTIONS, na_action="raise")
         response = columns.get(str(parsed.lhs[0].factors[0].expr))
         if response is None or len(parsed.lhs[0].factors) > 1:  # transformed, as in log(y)
-            response = model_matrix(parsed.lhs, frame, context={}, na_action="raise")
+            response = model_matrix(parsed.lhs, frame, context=FUNCTIONS, na_action="raise")
     spec = matrix.model_spec
     epsilon = precision(*(columns[name] for name in used))
     terms = []
@@ -48,7 +48,7 @@ def _code(spec: Any, inputs: list[str], new: Any) -> Floats:
         raise ValueError(f"new has no names; give a data frame or dict with {quoted(inputs)}.")
     named = dict(zip(inputs, columns, strict=True))
     with explained(str(spec.formula), named):
-        return _finite(spec.get_model_matrix(_frame(named, "new's"), context={}))
+        return _finite(spec.get_model_matrix(_frame(named, "new's"), context=FUNCTIONS))
 
 
 def _frame(columns: dict[str, Any], owner: str) -> Any:

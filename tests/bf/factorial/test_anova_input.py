@@ -39,8 +39,8 @@ def test_columns_may_be_computed_in_the_formula():
     found = bf.anova("log(re.time) ~ a + I(x**2)", data, always="I(x**2)", nan_policy="omit")
     plain = bf.anova("y ~ a + x2", data.dropna(), always="x2")
     assert found.log_b10["a"] == pytest.approx(plain.log_b10["a"])
-    assert (
-        bf.anova("y ~ I(x**2)", data)["I(x**2)"].log_b10 == bf.anova("y ~ x2", data)["x2"].log_b10
+    assert bf.anova("y ~ sqrt(x2)", data)["sqrt( x2 )"].log_b10 == pytest.approx(
+        bf.anova("y ~ x", data.assign(x=abs(data.x)))["x"].log_b10
     )
 
 
@@ -125,7 +125,7 @@ def test_missing_values_are_left_out_on_request_and_counted():
     gaps = DATA.assign(y=DATA.y.mask(DATA.x > 5), a=DATA.a.mask(DATA.x < 1))
     result = bf.anova("y ~ a", gaps, nan_policy="omit")
     assert result.log_b10["a"] == bf.anova("y ~ a", gaps.dropna()).log_b10["a"]
-    assert f"({gaps.isna().any(axis=1).sum()} with missing values left out)" in str(result)
+    assert f"leaving out {gaps.isna().any(axis=1).sum()} with missing" in str(result)
 
 
 def test_results_keep_their_names_and_errors():
