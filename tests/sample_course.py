@@ -7,6 +7,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import forked
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
@@ -94,15 +95,22 @@ def make(root):
 
 def command(root, *arguments, ok=True, flags=(), **options):
     """What `bayes-course` prints; it must succeed or fail as ``ok`` says."""
-    done = subprocess.run(
-        [sys.executable, *flags, "-m", "lib.publish", *map(str, arguments)],
-        cwd=root,
-        capture_output=True,
-        text=True,
-        **options,
-    )
-    assert (done.returncode == 0) == ok, done.stdout + done.stderr
-    return done.stdout + done.stderr
+    arguments = [*map(str, arguments)]
+    has_own_library = any((folder / "lib").is_dir() for folder in (root, root.parent))
+    if flags or options or has_own_library or not forked.AVAILABLE:
+        done = subprocess.run(
+            [sys.executable, *flags, "-m", "lib.publish", *arguments],
+            cwd=root,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            **options,
+        )
+        status, said = done.returncode, done.stdout
+    else:
+        status, said = forked.run(root, arguments)
+    assert (status == 0) == ok, said
+    return said
 
 
 def all_text(folder):

@@ -12,7 +12,6 @@ import platformdirs
 from filelock import FileLock
 
 from lib.publish import delivery, slides
-from lib.publish.editions.updating import is_interrupted
 from lib.publish.read import cells, leaks, settings, solutions
 from lib.publish.read.course import Course, CourseError, read_notebook
 from lib.publish.read.edition import Edition
@@ -31,19 +30,10 @@ def taking_turns(course: Course) -> FileLock:
     return FileLock(work_folder(course) / "lock")
 
 
-def refuse_half_updated(course: Course) -> None:
-    """Stop before reading a course whose files belong to two releases."""
-    if is_interrupted(course.root):
-        raise CourseError(
-            "An update was interrupted; finish it with `bayes-course update`, or add --undo."
-        )
-
-
 @contextmanager
 def publishing(course: Course, out: Path, choice: str | None = None) -> Iterator[Edition]:
     """The edition to deliver to ``out``: that of ``choice``, of the folder, or of the settings."""
     with taking_turns(course):
-        refuse_half_updated(course)
         edition = edition_for(course, out, choice)
         try:
             yield edition
@@ -65,23 +55,11 @@ def edition_for(course: Course, out: Path, choice: str | None = None) -> Edition
         )
     if edition.withholds:
         _refuse_to_publish_sources(course, out)
-    check(edition)
+    check_text(edition)
+    edition.cells(course.pages[0])  # runs the notebooks
     if edition.withholds:
         _withdraw_solutions(edition, out)
     return edition
-
-
-def edition_of(course: Course, choice: str = solutions.ALL) -> Edition:
-    """The course, checked and run, for no folder in particular."""
-    edition = Edition(course, work_folder(course) / "outputs", choice)
-    check(edition)
-    return edition
-
-
-def check(edition: Edition) -> None:
-    """Find the faults in the text first, since that is quick; then run the notebooks."""
-    check_text(edition)
-    edition.cells(edition.course.pages[0])
 
 
 def check_text(edition: Edition) -> None:

@@ -13,8 +13,8 @@ from sample_course import command, make, write_toc
 
 from lib.publish import slides
 from lib.publish.printing import tex
-from lib.publish.publishing import edition_of
 from lib.publish.read.course import Course
+from lib.publish.read.edition import Edition
 from lib.publish.slides import powerpoint
 from lib.publish.slides.deck_html import deck_page
 
@@ -73,7 +73,9 @@ def test_maths_stays_in_its_list_quotation_table_and_html(built):
 
 def test_the_printed_book_says_it_too(written, tmp_path):
     require(not tex.what_to_install(), "TeX Live")
-    _, with_solutions, faults = tex.make(edition_of(Course(written)), tmp_path)
+    _, with_solutions, faults = tex.make(
+        Edition(Course(written), written / "_build/outputs"), tmp_path
+    )
     assert not faults
     book = subprocess.check_output(["pdftotext", "-layout", with_solutions["book.pdf"], "-"])
     chapters = re.split(r"\f\s*Chapter \d+\n", book.decode())[1:]
@@ -90,7 +92,7 @@ def test_decks_and_powerpoint_files_say_it_too(written, tmp_path):
             if cell["metadata"].get("slideshow") != {"slide_type": "notes"}:
                 cell["metadata"]["slideshow"] = {"slide_type": "slide"}
         path.write_text(json.dumps(notebook))
-    edition = edition_of(Course(written))
+    edition = Edition(Course(written), written / "_build/outputs")
     powerpoint.export(Course(written), tmp_path, solutions=None, decks=[])
     decks = slides.decks(edition)
     assert len(decks) == len(habits.HABITS) - 1

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,9 +8,11 @@ from urllib.parse import quote
 
 import pytest
 from bs4 import BeautifulSoup
+from matplotlib.image import imsave
 from sample_course import (
     NOTE,
     SECRETS,
+    all_text,
     code,
     command,
     files_with,
@@ -20,8 +23,10 @@ from sample_course import (
     write_toc,
 )
 
+from lib.publish.notebooks.launch import Launch
 from lib.publish.read.course import Course
 from lib.publish.read.edition import Edition
+from lib.publish.site import building
 
 TITLE = 'STA "414": R&D <b>'
 
@@ -162,6 +167,23 @@ def test_a_fault_is_placed_and_the_last_good_site_stays(built, cell, message):
     assert page(built, "chapters/two.html") == before
 
 
+def test_a_build_after_edits_gives_the_site_of_a_first_build(root, tmp_path):
+    (root / "_static").mkdir()
+    (root / "_static/draft.txt").write_text("An exam")
+    imsave(root / "chapters/draft.png", [[0, 1]])
+    write_chapter(root, "two", [*second_chapter(), text("![An exam](draft.png)")])
+    command(root, "build")
+    assert (root / "_build/html/_images/draft.png").exists()
+    (root / "_static/draft.txt").unlink()
+    for title in ("Dice", "Cards"):  # a title stands on every page
+        write_chapter(root, "two", [text(f"# {title}", "title"), text("Shorter.", "words")])
+        command(root, "build")
+        rebuilt = all_text(root / "_build/html")
+        shutil.rmtree(root / "_build/site")
+        command(root, "build", "--out", tmp_path / title)
+        assert rebuilt == all_text(tmp_path / title)
+
+
 def test_a_dropped_chapter_leaves_the_site_and_is_reported(root):
     command(root, "build")
     write_toc(root, "two")
@@ -169,6 +191,17 @@ def test_a_dropped_chapter_leaves_the_site_and_is_reported(root):
     assert "chapters/two.ipynb, cell 2 (thm-sum) refers to one.ipynb#thm-sum" in report
     assert "Lemma 1.1" in page(root, "chapters/two.html").text
     assert not files_with(root / "_build/html", "café coins")
+
+
+def test_no_solution_is_delivered_even_for_a_moment(root, tmp_path):
+    def look():
+        looks.append(files_with(tmp_path / "site", *SECRETS))
+
+    looks = []
+    building.build(
+        Course(root), tmp_path / "site", solutions="none", launch=Launch(), on_pages=look
+    )
+    assert looks == [set()] and (tmp_path / "site/_sources/chapters/one.ipynb").exists()
 
 
 def test_no_solution_survives_where_plain_jupyter_book_wrote_them(root):

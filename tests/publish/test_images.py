@@ -11,8 +11,8 @@ from programs import require
 from sample_course import command, files_with, text, write_chapter, write_toc
 
 from lib.publish.printing import tex
-from lib.publish.publishing import edition_of
 from lib.publish.read.course import Course
+from lib.publish.read.edition import Edition
 
 WAYS = (
     "![a](<mon café.png>)\n\n![b](mon%20caf%C3%A9.png)\n\n"
@@ -61,6 +61,6 @@ def test_images_reach_the_site_and_leave_with_their_solution(root):
 
 def test_images_are_printed(root, tmp_path):
     require(not tex.what_to_install(), "TeX Live")
-    sheets, _, _ = tex.make(edition_of(Course(root)), tmp_path / "paper")
+    sheets, _, _ = tex.make(Edition(Course(root), root / "_build/outputs"), tmp_path / "paper")
     listing = subprocess.check_output(["pdfimages", "-list", sheets["sheets/one.pdf"]], text=True)
     assert [row.split()[3] for row in listing.splitlines()[2:]] == ["10", "10", "10", "20"]

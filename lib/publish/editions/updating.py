@@ -14,13 +14,10 @@ from lib.publish.editions import copying
 from lib.publish.editions.copying import RECORD, Files
 from lib.publish.editions.merging import Plan, merge
 from lib.publish.editions.merging_text import Conflict
-from lib.publish.read.course import CourseError, packaged_root
+from lib.publish.read.course import UNDOING, UPDATING, CourseError, is_interrupted, packaged_root
 from lib.publish.read.markdown.normal_form import fenced
 
-# The journal's name says how far it has come.
-UPDATING, UPDATED, UNDOING = (
-    f".bayes-course/{state}.journal" for state in ("updating", "updated", "undoing")
-)
+UPDATED = ".bayes-course/updated.journal"  # a journal's name says how far it has come
 REPORT = "update-conflicts.md"
 
 
@@ -74,10 +71,6 @@ def undo(root: Path) -> None:
         raise CourseError("There is no update to undo.")
     _finish(root)
     print("The last update is undone.")
-
-
-def is_interrupted(root: Path) -> bool:
-    return (root / UPDATING).exists() or (root / UNDOING).exists()
 
 
 def _base(root: Path, original: Path | None) -> Files:

@@ -14,7 +14,7 @@ from lib.publish.extension.maths import Maths
 from lib.publish.extension.reading import Reading
 from lib.publish.notebooks.launch import Launch
 from lib.publish.publishing import edition_for, remember
-from lib.publish.read.course import Course
+from lib.publish.read.course import Course, read_text
 from lib.publish.site import explorer_data
 from lib.publish.site.myst import MystPage
 from lib.publish.slides.deck_html import deck_page
@@ -26,6 +26,7 @@ class Pages:
     def __init__(self, app: Sphinx, config: Config) -> None:
         # `bayes-course build` hands over its edition; plain `jupyter-book build` has none.
         self.out = Path(app.outdir)
+        self.is_plain = config.course_edition is None
         self.edition = config.course_edition or edition_for(Course(Path(app.srcdir)), self.out)
         config.course_edition = None  # Sphinx pickles its configuration
         course = self.edition.course
@@ -38,9 +39,14 @@ class Pages:
 
         self.reading = Reading(app, self.edition, Maths(app, self.edition.cache.parent))
 
+        app.connect("builder-inited", self.keep_sources_back)
         app.connect("env-get-outdated", self.outdated)
         app.connect("source-read", self.replace_source)
         app.connect("build-finished", self.finish, priority=900)
+
+    def keep_sources_back(self, app: Sphinx) -> None:
+        """Sphinx would copy each notebook as it was saved, with its solutions and speaker notes."""
+        vars(app.builder)["copysource"] = False
 
     def outdated(
         self, app: Sphinx, env: BuildEnvironment, added: set[str], changed: set[str], _: set[str]
@@ -62,13 +68,18 @@ class Pages:
         if app.builder.format != "html":
             return
         if error is None:
-            if app.config.course_downloads:
+            if self.is_plain:
                 self.running.package.write(self.out, self.foreign)
             for name, text in self.extra_files().items():
                 (self.out / name).parent.mkdir(parents=True, exist_ok=True)
                 (self.out / name).write_text(text, encoding="utf-8")
-        copied = (x for name, x in delivery.files_in(self.out).items() if name not in self.foreign)
-        private.remove_copies(self.edition.course, copied)
+        copied = {
+            name: x for name, x in delivery.files_in(self.out).items() if name not in self.foreign
+        }
+        shown = {f"_images/{name}" for _, name in app.env.images.values()}
+        for name in [name for name in copied if name.startswith("_images/") and name not in shown]:
+            copied.pop(name).unlink()
+        private.remove_copies(self.edition.course, copied.values())
         manifest = delivery.read_manifest(self.out)
         printed = {name for part in manifest if part != delivery.SITE for name in manifest[part]}
         written = set(delivery.files_in(self.out)) - self.foreign - printed
@@ -78,8 +89,10 @@ class Pages:
     def extra_files(self) -> dict[str, str]:
         edition = self.edition
         files = {deck.file: deck_page(edition, deck) for deck in slides.decks(edition)}
-        for page in edition.course.notebooks:
+        for page in edition.course.pages:
             files |= explorer_data.grid_files(edition.cells(page))
+            if not page.is_notebook:
+                files[f"_sources/{page.name}.md"] = read_text(page.path)
         return files | {".nojekyll": ""}
 
 
@@ -97,7 +110,6 @@ def keep_numfig(app: Sphinx, config: Config) -> None:
 
 def setup(app: Sphinx) -> None:
     app.add_config_value("course_edition", None, "", types=object)
-    app.add_config_value("course_downloads", True, "")
     app.add_config_value("course_launch", Launch(), "")
     app.connect("config-inited", Pages, priority=100)
     app.connect("config-inited", keep_numfig, priority=900)

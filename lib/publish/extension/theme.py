@@ -2,7 +2,7 @@
 
 import html
 import shutil
-from functools import cache
+from functools import cache, partial
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
@@ -88,6 +88,14 @@ def drop_unused_assets(app: Sphinx, page: str, template: str, context: Any, doct
                 assets.remove(asset)
 
 
+def share_sidebars(
+    sidebars: dict[int, Any], app: Sphinx, page: str, _: str, context: Any, doctree: Any
+) -> None:
+    """The pages of source code are not in the contents, so theirs differ only by their depth."""
+    if page.startswith("_modules/") and (generate := context.get("generate_toctree_html")):
+        context["generate_toctree_html"] = sidebars.setdefault(page.count("/"), generate)
+
+
 def finish_static_files(app: Sphinx, error: Exception | None) -> None:
     if error or app.builder.format != "html":
         return
@@ -114,6 +122,7 @@ def setup(app: Sphinx) -> None:
     app.setup_extension("sphinx.ext.mathjax")
     app.connect("config-inited", configure, priority=100)
     app.connect("html-page-context", drop_unused_assets, priority=900)
+    app.connect("html-page-context", partial(share_sidebars, {}), priority=900)
     app.connect("build-finished", finish_static_files, priority=800)
     for sheet in ("explorer.css", "shared.css", "book/pages.css", "book/aids.css"):
         app.add_css_file(sheet, priority=900)

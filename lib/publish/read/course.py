@@ -24,6 +24,8 @@ LIB = Path(__file__).resolve().parents[2]
 EQUATION_ANCHOR = re.compile(r'^[ \t]*<a id="eq-[\w-]+"></a>\n\n(?=\s*(?:\$\$|\\|<a id))', re.M)
 # In a .md page, a target that an editor's preview hides and scrolls to, unlike MyST's `(name)=`.
 HTML_TARGET = re.compile(r'^<a id="([\w-]+)"></a>$', re.M)
+# While one of these journals exists, a copy's files belong to two releases.
+UPDATING, UNDOING = ".bayes-course/updating.journal", ".bayes-course/undoing.journal"
 
 
 class CourseError(Exception):
@@ -40,6 +42,10 @@ def enclosing_root() -> Path | None:
     """The course that the current folder is, or lies in."""
     folders = (Path.cwd(), *Path.cwd().parents)
     return next((folder for folder in folders if (folder / "_toc.yml").exists()), None)
+
+
+def is_interrupted(root: Path) -> bool:
+    return (root / UPDATING).exists() or (root / UNDOING).exists()
 
 
 def read_text(path: Path, content: bytes | None = None) -> str:
@@ -183,6 +189,10 @@ class Course:
 
     @cached_property
     def config(self) -> dict[str, Any]:
+        if is_interrupted(self.root):
+            raise CourseError(
+                "An update was interrupted; finish it with `bayes-course update`, or add --undo."
+            )
         config = read_yaml(self.root / "_config.yml")
         if faults := list(settings.faults(config)):
             raise CourseError("\n".join(faults))
@@ -194,6 +204,7 @@ class Course:
 
     @cached_property
     def pages(self) -> list[Page]:
+        _ = self.config  # its faults come first
         try:
             toc = parse_toc_data(read_yaml(self.root / "_toc.yml"))
         except MalformedError as error:

@@ -2,18 +2,21 @@
 
 import hashlib
 import shutil
+import sysconfig
 from collections.abc import Callable
 from pathlib import Path
 
-from lib.publish import delivery, slides
+from lib.publish import delivery
 from lib.publish.assignments import private
 from lib.publish.notebooks.launch import Launch, find_places
 from lib.publish.notebooks.package import Package
-from lib.publish.publishing import publishing, refuse_half_updated, work_folder
-from lib.publish.read import cells
-from lib.publish.read.course import Course
+from lib.publish.publishing import publishing, work_folder
+from lib.publish.read.course import LIB, Course
 from lib.publish.read.edition import Edition
 from lib.publish.site import formulas, jupyter_book
+
+# Written only with the pages that changed. Whatever writes to one of these also prunes it.
+KEPT = {".buildinfo", "_images", "_modules", "_practice", "_previews", "_sources", "downloads"}
 
 
 def build(
@@ -26,53 +29,49 @@ def build(
 ) -> None:
     """Write the whole site, slides included, into ``out``.
 
-    With ``on_pages`` the build is quick: it delivers the pages and decks that changed, calls that
-    function, and only then makes the downloads.
+    With ``on_pages``, deliver the pages and decks first, call it, and only then make the downloads.
     """
-    refuse_half_updated(course)
     find_places(course, launch)  # a bad address is found before anything runs
     private.refuse_to_publish(out)
     with formulas.typesetting_ahead(course), publishing(course, out, solutions) as edition:
         places = find_places(course, launch, withholds=edition.withholds)
         if places.remark:
             print(places.remark)
-        built = stage(edition, launch, quick=bool(on_pages))
+        built = stage(edition, launch)
         if on_pages:
             delivery.deliver({delivery.SITE: delivery.files_in(built)}, out)
             on_pages()
-            Package(edition, places).write(built)
+        Package(edition, places).write(built)
         formulas.check_slides(edition)
         delivery.deliver({delivery.SITE: delivery.files_in(built)}, out)
 
 
-def stage(edition: Edition, launch: Launch, *, quick: bool = False) -> Path:
-    """Write the site in the work folder, and return where.
-
-    ``quick`` leaves the downloads to the caller, and keeps the files of the last build unless one
-    of them may have become secret.
-    """
+def stage(edition: Edition, launch: Launch) -> Path:
+    """Write the site but for its downloads in the work folder, reusing the pages that it can."""
     folder = "site-without-solutions" if edition.withholds else "site"
     html = work_folder(edition.course) / folder / "html"
     stamp, outline = html.with_name("outline"), _outline(edition)
-    if not (quick and stamp.exists() and stamp.read_bytes() == outline):
+    if stamp.exists() and stamp.read_bytes() == outline:
+        # Sphinx copies no static file unless it writes a page, so the front page always goes.
+        pages = {f"{page.name}.html" for page in edition.course.pages[1:]}
+        for name, path in delivery.files_in(html).items():
+            if name not in pages and name.partition("/")[0] not in KEPT:
+                path.unlink()
+    else:
         shutil.rmtree(html, ignore_errors=True)
     stamp.unlink(missing_ok=True)
     print("Writing the pages and slides ...", flush=True)
-    settings = {"course_edition": edition, "course_launch": launch, "course_downloads": not quick}
-    jupyter_book.run(edition.course, html, settings)
+    jupyter_book.run(edition.course, html, {"course_edition": edition, "course_launch": launch})
     stamp.write_bytes(outline)
     return html
 
 
 def _outline(edition: Edition) -> bytes:
-    """A digest of the settings, of the pages and decks there are, and of all that is held back."""
+    """A digest of what every page depends on: settings, titles, released solutions and programs."""
     course = edition.course
-    held_back = [
-        cell.source
-        for page in course.pages
-        for cell in page.cells
-        if cells.is_speaker_note(cell)
-        or (cells.kind(cell) == "solution" and not edition.releases(page))
-    ]
-    files = [*(page.name for page in course.pages), *(deck.file for deck in slides.decks(edition))]
-    return hashlib.sha256(repr([course.config, files, held_back]).encode()).digest()
+    sources = (path for lib in {LIB, course.lib} for path in lib.rglob("*.*"))
+    programs = [Path(sysconfig.get_path("purelib")), *sorted(sources)]
+    changed = [path.stat().st_mtime_ns for path in programs if path.suffix != ".pyc"]
+    pages = [(page.name, page.title, edition.releases(page)) for page in course.pages]
+    toc = (course.root / "_toc.yml").read_bytes()
+    return hashlib.sha256(repr([course.config, toc, pages, changed]).encode()).digest()

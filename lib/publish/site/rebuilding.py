@@ -45,10 +45,9 @@ def _work(pipe: Connection, root: Path, out: Path) -> None:
     from lib.publish.site import building
 
     gc.set_threshold(1_000_000)  # collect mostly between builds, when there is time for it
-    has_built = False  # the first build is whole, since the library may have changed
     with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         while True:
-            solutions, on_pages = pipe.recv(), partial(pipe.send, "") if has_built else None
+            solutions, on_pages = pipe.recv(), partial(pipe.send, "")
             try:
                 building.build(
                     Course(root), out, solutions=solutions, launch=Launch(), on_pages=on_pages
@@ -56,10 +55,6 @@ def _work(pipe: Connection, root: Path, out: Path) -> None:
             except (CourseError, OSError) as error:
                 print(f"bayes-course: {error}", file=sys.stderr)
                 pipe.send(str(error))
-            else:
-                if not has_built:
-                    pipe.send("")
-                has_built = True
             sys.stdout.flush()
             pipe.send(None)
             gc.unfreeze()
