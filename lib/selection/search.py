@@ -201,7 +201,7 @@ def _starts(data: Correlations, space: ModelSpace, rng: np.random.Generator) -> 
     That finds predictors that explain y only together, which no single step would reveal.
     """
     n, p = data.table.values.shape
-    count = int(np.clip(12_000 // p, 32, 192))  # enough for an error, and to keep numpy busy
+    count = int(np.clip(24_000 // p, 32, 192))  # enough for an error, and to keep numpy busy
     held = np.tile(space.always, (count, 1))
     if n >= p + 2:
         inverse = np.linalg.inv(data.matrix[:p, :p])

@@ -8,7 +8,7 @@ from lib.selection.model_space import ModelSpace
 BLOCK = 6  # terms, whose 64 subsets cost about as much as setting them up
 _BLOCK_COLUMNS, _WINDOW_COLUMNS = 24, 72
 _NEIGHBOURS, _LINKS = 40, 4  # for each term: links that are known, and that one sweep tries
-_SHUFFLE = 0.5  # standard deviation of the noise in the logarithm of a link's strength
+_SHUFFLE = 0.25  # standard deviation of the noise in the logarithm of a link's strength
 
 
 class Blocks:
