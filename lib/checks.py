@@ -7,16 +7,24 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 
 import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
-#: A float for one input, and an array for an array. A union would make every caller narrow it.
-Numbers: TypeAlias = Any
+if TYPE_CHECKING:
+
+    class FloatOrArray(NDArrayOperatorsMixin, NDArray[Any], float):  # type: ignore[misc]
+        """Has the members of both. A union would make every caller say which of them it holds."""
+
+else:
+    FloatOrArray = float | np.ndarray
+#: A float for one input, and an array for many. ``Any`` lets either stand for it, as in typeshed.
+Numbers: TypeAlias = FloatOrArray | Any
 #: Every ``rng``: a seed or a generator repeats a result, and None draws afresh, as in scipy.
 Seed: TypeAlias = int | np.random.Generator | None
 _Numbers = TypeVar("_Numbers", float, Floats)
@@ -119,13 +127,12 @@ def as_sample(values: object, name: str = "x") -> Floats:
     return sample
 
 
-def as_number(value: Any, name: str) -> float:
+def as_number(value: object, name: str) -> float:
     """One finite number."""
     if not isinstance(value, float):
-        array = as_floats(value, name)
-        if array.ndim:
+        if (array := as_floats(value, name)).ndim:
             raise ValueError(f"{name} has shape {array.shape}; give a single number.")
-        value = array
+        value = float(array)
     if not math.isfinite(value):
         raise ValueError(f"{name} is {value}; give a finite number.")
     return float(value)

@@ -10,7 +10,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -375,7 +375,7 @@ class Region:
     def __hash__(self) -> int:
         return hash(self.intervals)
 
-    def __reduce__(self) -> str | tuple[Any, ...]:
+    def __reduce__(self) -> str | tuple[object, ...]:
         return "REALS" if self is REALS else (Region, (self.intervals, self.variable))
 
     def __bool__(self) -> bool:

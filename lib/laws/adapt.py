@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from scipy import stats
+from scipy.stats.distributions import rv_frozen
 
 from lib.checks import AccuracyError, Floats, as_floats
 from lib.laws.atoms import Atoms
@@ -24,10 +25,10 @@ from lib.regions import Interval, Region
 class LawLike(Protocol):
     """A distribution: a ``Law``, a frozen scipy.stats law, or an object like ``stats.Normal()``."""
 
-    def support(self) -> Any: ...
+    def support(self) -> tuple[float, float]: ...
 
 
-_Classic = stats.rv_continuous | stats.rv_discrete
+_Classic: TypeAlias = stats.rv_continuous | stats.rv_discrete
 
 # Special cases of other families: shapes -> (that family, its shapes, a factor on the scale).
 _ALIASES: dict[str, Callable[..., tuple[str, tuple[float, ...], float]]] = {
@@ -72,7 +73,7 @@ def as_law(law: LawLike, name: str = "law") -> Law:
     """
     if isinstance(law, Law):
         return law
-    frozen: Any = law
+    frozen: rv_frozen = law
     if isinstance(getattr(frozen, "dist", None), _Classic):
         return _from_classic(frozen.dist, frozen.args, frozen.kwds, name)
     if isinstance(law, _Classic):
@@ -96,7 +97,9 @@ def named_law(family: str, *args: float, **kwds: float) -> Law:
     return _from_classic(getattr(stats, family), args, kwds, "The law")
 
 
-def _from_classic(dist: Any, args: tuple[Any, ...], kwds: dict[str, Any], name: str) -> Law:
+def _from_classic(
+    dist: _Classic, args: tuple[float, ...], kwds: dict[str, float], name: str
+) -> Law:
     shape_names = dist.shapes.replace(",", " ").split() if dist.shapes else []
     given = dict(zip([*shape_names, "loc", "scale"], args, strict=False)) | kwds
     if missing := [shape for shape in shape_names if shape not in given]:
@@ -151,7 +154,7 @@ def _invalid(name: str, label: str) -> ValueError:
 
 
 def _member(
-    key: Any, shapes: tuple[float, ...], loc: float, scale: float, label: str, name: str
+    key: str | _Classic, shapes: tuple[float, ...], loc: float, scale: float, label: str, name: str
 ) -> Law:
     """One member of a classic family; ``key`` is its name if scipy's own, or else the family."""
     formulas = _classic_formulas(key)
@@ -169,7 +172,7 @@ def _member(
 
 
 @lru_cache(maxsize=256)
-def _classic_formulas(key: Any) -> Formulas:
+def _classic_formulas(key: str | _Classic) -> Formulas:
     name = "vonmises_line" if key == "vonmises" else key  # one turn of the circle
     dist = getattr(stats, name) if isinstance(name, str) else name
     discrete = isinstance(dist, stats.rv_discrete)
@@ -218,7 +221,7 @@ def _from_table(values: Floats, probs: Floats) -> Law:
     return Law((Piece(0.0, atoms),), repr(atoms))
 
 
-def _from_vector_shape(frozen: Any) -> Law:
+def _from_vector_shape(frozen: rv_frozen) -> Law:
     lo, hi = frozen.support()
     if np.ndim(lo) or not lo <= hi:
         raise _invalid("The law", frozen.dist.name)

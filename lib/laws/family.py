@@ -84,7 +84,7 @@ class Family:
         with np.errstate(all="ignore"):
             return self.loc + self.scale * self.formulas.isf(q, *self.shapes)
 
-    def rvs(self, size: int, rng: np.random.Generator) -> Floats:
+    def rvs(self, size: int, rng: np.random.Generator) -> Numbers:
         """``size`` independent draws."""
         # numpy's samplers refuse a count that is held as a float.
         shapes = [int(s) if self.discrete and s.is_integer() else s for s in self.shapes]

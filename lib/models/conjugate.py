@@ -15,6 +15,7 @@ likelihood is expanded about its own mean instead, so that a logarithm near 0 ke
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
@@ -94,7 +95,7 @@ class BetaKernel(Kernel):
     def update(self, prior: Family) -> Update:
         (a, b), s, f = prior.shapes, self.successes, self.failures
         # The two sides of a one-sided test ask for the tails at one point, which is done once.
-        log_tails = cache(partial(log_beta_tails, a=a + s, b=b + f))
+        log_tails: Callable = cache(partial(log_beta_tails, a=a + s, b=b + f))
         posterior = Tails.paired(partial(log_beta_pdf, a=a + s, b=b + f), log_tails)
         theta = np.minimum((a + s) / ((a + s) + (b + f)), _BELOW_ONE)
         log_factor = log_marginal_at_mean((s, f), (a, b))
@@ -129,7 +130,7 @@ class GammaKernel(Kernel):
     def update(self, prior: Family) -> Update:
         a, b, s = prior.shapes[0], 1 / prior.scale, self.events
         posterior = gamma_tails(a + s, b + self.exposure)
-        theta = (a + s) / (b + self.exposure)
+        theta = np.divide(a + s, b + self.exposure)
         log_factor = gamma_tails(a, b).log_density(theta) - posterior.log_density(theta)
         if a > _NARROW:
             growth = self.exposure / b

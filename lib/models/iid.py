@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -90,7 +90,7 @@ class IID(Model):
         """As far as a grid of parameters and observations shows, for one observation."""
         return self.n in (None, 1) and self._members.has_monotone_ratio
 
-    def law(self, theta: float) -> Any:
+    def law(self, theta: float) -> LawLike:
         """The law of one observation; see :meth:`NormalMean.observation`."""
         return self.family(self._as_theta(theta))
 

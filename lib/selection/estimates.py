@@ -89,7 +89,7 @@ class EstimatedBayesFactor(BayesFactor):
             text = super().report(loss, w0)
         except AccuracyError:
             text = f"{super().report(None, w0)} The error is too large to settle the decision."
-        low, high = self.p0(w0).interval
+        low, high = sorted(end.p0(w0) for end in self._ends)
         return f"{text} Two standard errors allow a probability of H0 from {low:.3g} to {high:.3g}."
 
     def _evidence_in_words(self) -> str:

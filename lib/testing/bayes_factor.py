@@ -303,9 +303,10 @@ class BayesFactor(Result):
     def __getitem__(self, index: Any) -> Self:
         if not (shape := np.shape(self.log_b01)):
             raise TypeError("This is one Bayes factor, not an array of them; read .b01 or .b10.")
-        labelled = hasattr(self.log_b01, "iloc")
+        values: Any = self.log_b01  # an array, or a Series
+        labelled = hasattr(values, "iloc")
         if labelled and isinstance(index, str):
-            index = self.log_b01.index.get_loc(index)
+            index = values.index.get_loc(index)
         elif hasattr(index, "iloc"):  # a mask, such as factor.b10 > 10
             index = np.asarray(align(factor=self.log_b01, index=index)[1])
 
@@ -318,7 +319,7 @@ class BayesFactor(Result):
         estimator = self.estimator
         return replace(
             self,
-            log_b01=(self.log_b01.iloc if labelled else self.log_b01)[index],
+            log_b01=(values.iloc if labelled else values)[index],
             basis=self.basis and pick(self.basis),
             estimator=estimator
             and partial(estimator.func, *pick(estimator.args), **estimator.keywords),

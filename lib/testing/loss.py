@@ -13,10 +13,9 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from lib.checks import as_choice, as_floats, as_number, as_positive
 
@@ -84,7 +83,7 @@ class Loss:
             return self.log_threshold, self.log_threshold
         return _log(c) - _log(self.a0 - c), _log(self.a1 - c) - _log(c)
 
-    def decide(self, log_odds: ArrayLike, tie: str = "reject") -> Any:
+    def decide(self, log_odds: ArrayLike, tie: str = "reject") -> str | NDArray[np.str_]:
         """The decision of least posterior risk: "reject", "accept" or "undecided".
 
         Parameters

@@ -13,7 +13,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import cast
+from typing import Literal, cast
 
 import numpy as np
 
@@ -362,7 +362,7 @@ class Problem(Hypotheses):
     def bayes_test(
         self,
         loss: Loss = ZERO_ONE,
-        tie: str = "reject",
+        tie: Literal["reject", "accept"] = "reject",
         *,
         rng: Seed = None,
         draws: int | None = None,

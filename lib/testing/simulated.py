@@ -317,15 +317,14 @@ class SimulatedTest(Rule):
     def bayes_risk(self) -> Estimate:
         """The risk averaged over the problem's prior."""
         problem, (w0, w1) = self.problem, (self.problem.w0, self.problem.w1)
+
+        def given(is_h1: bool) -> Estimate:
+            draws = self._simulator.under_prior(is_h1, self.cutoffs)
+            return _mean(self._zones.costs(is_h1, self.loss), draws)
+
         if problem.is_simple:
-            return w0 * self.risk(problem.h0.lo) + w1 * self.risk(problem.h1.lo)
-        null, other = (
-            _mean(
-                self._zones.costs(is_h1, self.loss),
-                self._simulator.under_prior(is_h1, self.cutoffs),
-            )
-            for is_h1 in (False, True)
-        )
+            return np.add(w0 * self.risk(problem.h0.lo), w1 * self.risk(problem.h1.lo))
+        null, other = given(False), given(True)
         return Estimate(w0 * null + w1 * other, math.hypot(w0 * null.error, w1 * other.error))
 
     def __str__(self) -> str:

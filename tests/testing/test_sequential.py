@@ -237,9 +237,22 @@ def test_results_take_any_column_and_pickle_and_plot():
             "above 0",
         ),
         (lambda: e_test(NORMAL, 0, prior=FLAT, max_n=9), TypeError, "stats.norm"),
-        (lambda: confidence_sequence(COIN, [1], prior=stats.beta(1, 1, 0, 2)), ValueError, "beta"),
+        (lambda: confidence_sequence(COIN, [1], prior=stats.beta(1, 1, 0, 2)), TypeError, "beta"),
     ],
 )
 def test_refusals_name_the_cause(call, error, words):
     with pytest.raises(error, match=words):
         call()
+
+
+@pytest.mark.parametrize(
+    ("model", "prior", "same"),
+    [
+        (COIN, stats.uniform(), stats.beta(1, 1)),
+        (COIN, stats.arcsine(), stats.beta(0.5, 0.5)),
+        (NormalMean(1), stats.Normal(mu=1, sigma=2), stats.norm(1, 2)),
+    ],
+)
+def test_a_conjugate_prior_may_go_by_any_of_its_names(model, prior, same):
+    ends = [confidence_sequence(model, [1, 0, 1], prior=law).high for law in (prior, same)]
+    assert ends[0].tolist() == ends[1].tolist()

@@ -20,7 +20,7 @@ def likely_counts(n: Numbers, rate: float) -> tuple[Numbers, Numbers]:
 def likely_pmf(n: int, rate: float) -> tuple[Integers, Floats]:
     """Those counts, and their probabilities."""
     low, high = likely_counts(n, rate)
-    counts = np.arange(low, high + 1)
+    counts = np.arange(low, high + 1, dtype=np.intp)
     return counts, np.exp(log_binomial_pmf(counts, n, rate))
 
 

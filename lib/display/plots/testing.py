@@ -10,6 +10,7 @@ from lib.display.plots.dispatch import drawing
 from lib.display.style import ACCENT, GREY, H0, H1
 from lib.laws import Law
 from lib.regions import Region
+from lib.testing.estimate import Estimates
 from lib.testing.exact import Test
 from lib.testing.hypotheses import Hypotheses
 from lib.testing.posterior import Posterior
@@ -42,7 +43,7 @@ def error_curve(
             values = curve(thetas)
             style = {"marker": "o", "ls": "", "zorder": 3} if part.is_point else {}
             ax.plot(thetas, y := np.asarray(values), color=colour, label=label, **style)  # type: ignore[arg-type]
-            if simulated:
+            if isinstance(values, Estimates):
                 ax.vlines(thetas, y - 2 * values.error, y + 2 * values.error, colour)
             label = None
 

@@ -91,7 +91,7 @@ class _Search:
         centres = centres[self.model.space.contains(centres)]
         return centres[:: math.ceil(centres.size / _MAX_CENTRES), None]
 
-    def _gap(self, t: Floats) -> tuple[Floats, Floats]:
+    def _gap(self, t: Floats) -> tuple[Numbers, Numbers]:
         """log k − log B01, which is NaN for impossible data, and the size of a tie."""
         log_b01, error = self.numerics.log_b01(t if self.sufficient else t[:, None], *self.priors)
         if math.isinf(self.log_k):  # only an infinite log B01 can tie; the rest is all one side

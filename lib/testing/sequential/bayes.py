@@ -14,12 +14,11 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 from scipy import special
 
-from lib.checks import Floats, as_positive, as_probability
+from lib.checks import Floats, Numbers, as_positive, as_probability
 from lib.models import NormalMean, Proportion
 from lib.numerics.roots import root
 from lib.results import read_only
@@ -140,7 +139,7 @@ class _Costs:
         """The z beyond which stopping costs less than half an observation, so is surely best."""
         return -math.log(2 * self.a1 / self.c), math.log(2 * self.a0 / self.c)
 
-    def of_stopping(self, z: Any) -> Any:
+    def of_stopping(self, z: Numbers) -> Numbers:
         """V_0."""
         return np.minimum(self.a0 * special.expit(-z), self.a1 * special.expit(z))
 
@@ -179,7 +178,9 @@ def _bernoulli_induction(
 def _normal_induction(gap: float, costs: _Costs, start: float, last: int) -> tuple[Floats, float]:
     """The same, when an observation adds N(∓gap²/2, gap²) to z under H0 and H1."""
 
-    def risk_of_going_on(low: float, high: float, nodes: Floats, value: Floats, z: Any) -> Any:
+    def risk_of_going_on(
+        low: float, high: float, nodes: Floats, value: Floats, z: Numbers
+    ) -> Numbers:
         """c + E V(w'), where V is V_0 outside (low, high), and ``value`` has V × weight inside."""
         mean0, mean1 = z / gap - gap / 2, z / gap + gap / 2
         inside0, inside1 = (bell(np.subtract.outer(mean, nodes)) @ value for mean in (mean0, mean1))

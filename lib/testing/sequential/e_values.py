@@ -15,17 +15,24 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from lib.checks import AccuracyError, Floats, as_number, as_positive, as_probability
+from lib.checks import (
+    AccuracyError,
+    Floats,
+    Integers,
+    Numbers,
+    as_probability,
+)
+from lib.laws import LawLike, as_law
 from lib.models import NormalMean, Proportion
 from lib.models.dirichlet import log_occam
 from lib.numerics.roots import run_below
 from lib.numerics.special.gamma import deviance
+from lib.regions import REALS
 from lib.results import Plottable, read_only
 from lib.testing.loss import TIE_TOLERANCE
 from lib.testing.sequential.rule import SequentialTest, as_max_n
@@ -36,7 +43,12 @@ _LAST_STEP, _MOST_STEPS = 1e-8, 100
 
 
 def e_test(
-    model: Proportion | NormalMean, theta0: float, *, prior: Any, max_n: int, alpha: float = 0.05
+    model: Proportion | NormalMean,
+    theta0: float,
+    *,
+    prior: LawLike,
+    max_n: int,
+    alpha: float = 0.05,
 ) -> SequentialTest:
     """The test that rejects θ = θ0 as soon as the Bayes factor B10, an e-value, reaches 1/α.
 
@@ -80,10 +92,10 @@ def e_test(
 
 @dataclass(frozen=True, repr=False, eq=False)
 class _ETest(SequentialTest):
-    prior: tuple[float, float]
+    prior: tuple[float, ...]
     alpha: float
 
-    def _corridor(self, n: Any) -> tuple[Floats, Floats]:
+    def _corridor(self, n: Numbers) -> tuple[Floats, Floats]:
         if isinstance(self._walk, NormalWalk):
             # With y = (S_n − n θ0) / σ, the test goes on while t² y² + 2 δ y < room.
             sigma = self._walk.sigma
@@ -94,7 +106,7 @@ class _ETest(SequentialTest):
             roots = -sigma * far / t**2, sigma * room / far  # neither form cancels
             return np.minimum(*roots), np.maximum(*roots)
 
-        def log_e(s: Any) -> Floats:
+        def log_e(s: Numbers) -> Floats:
             s = np.clip(s, 0, trials)
             misfit = deviance(s, trials * self.theta0)
             misfit += deviance(trials - s, trials * (1 - self.theta0))
@@ -118,7 +130,7 @@ class _ETest(SequentialTest):
 
 
 def confidence_sequence(
-    model: Proportion | NormalMean, x: ArrayLike, *, prior: Any, level: float = 0.95
+    model: Proportion | NormalMean, x: ArrayLike, *, prior: LawLike, level: float = 0.95
 ) -> ConfidenceSequence:
     """An interval for θ after each observation, such that all of them cover it at once.
 
@@ -160,7 +172,7 @@ def confidence_sequence(
     return ConfidenceSequence(read_only(n), read_only(mean), read_only(low), read_only(high), level)
 
 
-def _upper_log_odds(s: Floats, n: Any, drop: Floats) -> Floats:
+def _upper_log_odds(s: Floats, n: Integers, drop: Numbers) -> Floats:
     """The log odds above the best fit at which the log likelihood has fallen by ``drop``.
 
     The fall is convex in the log odds, so Newton's method converges from any start on that side.
@@ -214,17 +226,13 @@ class ConfidenceSequence(Plottable):
         )
 
 
-def _conjugate(walk: Walk, prior: Any) -> tuple[float, float]:
+def _conjugate(walk: Walk, prior: LawLike) -> tuple[float, ...]:
     """The two parameters of a normal prior for a mean, or of a beta prior for a proportion."""
-    family = getattr(getattr(prior, "dist", None), "name", None)
-    wanted = "norm(mu, tau)" if isinstance(walk, NormalWalk) else "beta(a, b)"
-    remedy = f"prior is not conjugate to the model; give scipy.stats.{wanted}."
-    if family != wanted.partition("(")[0]:
-        raise TypeError(remedy)
-    names = ("loc", "scale") if family == "norm" else ("a", "b", "loc", "scale")
-    given = {"loc": 0, "scale": 1} | dict(zip(names, prior.args, strict=False)) | prior.kwds
-    if family == "norm":
-        return as_number(given["loc"], "prior's mu"), as_positive(given["scale"], "prior's tau")
-    if (given["loc"], given["scale"]) != (0, 1):
-        raise ValueError(remedy)
-    return as_positive(given["a"], "prior's a"), as_positive(given["b"], "prior's b")
+    (_, family, region), *others = as_law(prior, "prior").pieces
+    whole, normal = not others and region == REALS, isinstance(walk, NormalWalk)
+    if whole and normal and family.name == "norm":
+        return family.loc, family.scale
+    if whole and not normal and (family.name, family.loc, family.scale) == ("beta", 0, 1):
+        return family.shapes
+    wanted = "norm(mu, tau)" if normal else "beta(a, b)"
+    raise TypeError(f"prior is not conjugate to the model; give scipy.stats.{wanted}.")

@@ -5,12 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib.checks import AccuracyError, Floats, as_count, as_floats
+from lib.checks import AccuracyError, Floats, Numbers, as_count, as_floats
 from lib.results import Plottable, Result, plain, read_only
 from lib.testing.sequential.walks import TOLERANCE, Ending, Walk
 
@@ -51,7 +50,7 @@ class SequentialTest(Result, ABC):
     max_n: int | None
 
     @abstractmethod
-    def _corridor(self, n: Any) -> tuple[Floats, Floats]:
+    def _corridor(self, n: Numbers) -> tuple[Floats, Floats]:
         """The test goes on while S_n − n × centre is strictly between these."""
 
     @property
@@ -59,7 +58,7 @@ class SequentialTest(Result, ABC):
     def _rejects(self) -> tuple[bool, bool]:
         """Whether it rejects on leaving below, and above. Inside at ``max_n`` it accepts."""
 
-    def boundaries(self, n: ArrayLike) -> tuple[Any, Any]:
+    def boundaries(self, n: ArrayLike) -> tuple[Numbers, Numbers]:
         """The totals at which the test stops after n observations.
 
         Parameters
@@ -86,7 +85,7 @@ class SequentialTest(Result, ABC):
         low, high = self._walk.attainable(low + sizes * self._centre, high + sizes * self._centre)
         return plain(low), plain(high)
 
-    def power(self, theta: ArrayLike) -> Any:
+    def power(self, theta: ArrayLike) -> Numbers:
         """The chance of rejecting H0, by recursion and so with the overshoot counted.
 
         Parameters
@@ -106,7 +105,7 @@ class SequentialTest(Result, ABC):
         """
         return plain(np.clip(self._endings(theta)[..., :2] @ self._rejects, 0, 1))
 
-    def expected_n(self, theta: ArrayLike) -> Any:
+    def expected_n(self, theta: ArrayLike) -> Numbers:
         """The expected number of observations, by the same recursion.
 
         Parameters

@@ -10,11 +10,10 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from lib.checks import Floats, as_probability
+from lib.checks import Floats, Numbers, as_probability
 from lib.models import NormalMean, Proportion
 from lib.results import format_log, read_only
 from lib.testing.loss import TIE_TOLERANCE
@@ -116,7 +115,7 @@ class LikelihoodRatioTest(SequentialTest):
         accepting_side = self._rejects.index(False)  # 1 − power would round a tiny error to 0
         return self.size, float(self._endings(self.theta1)[accepting_side])
 
-    def _corridor(self, n: Any) -> tuple[Floats, Floats]:
+    def _corridor(self, n: Numbers) -> tuple[Floats, Floats]:
         rows = self.log_thresholds[np.minimum(n, self.max_n or 0)]
         reject = rows[..., 1] - TIE_TOLERANCE  # to meet a threshold is to reach it
         accept = np.minimum(rows[..., 0] + TIE_TOLERANCE, reject)

@@ -16,13 +16,20 @@ from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from lib.checks import AccuracyError, Floats, as_number, as_probability, as_sample
+from lib.checks import (
+    AccuracyError,
+    Floats,
+    Numbers,
+    as_number,
+    as_probability,
+    as_sample,
+)
 from lib.models import NormalMean, Proportion
 
 Ending: TypeAlias = Callable[[float], Floats]
@@ -188,7 +195,7 @@ def bell(z: Floats) -> Floats:
     return np.exp(-z * z / 2) / math.sqrt(2 * math.pi)
 
 
-def node_count(width: Any) -> Any:
+def node_count(width: Numbers) -> Numbers:
     """A little over two nodes to a standard deviation integrate a bell curve to rounding."""
     return 8 * np.ceil(width / 3.5) + 16
 
