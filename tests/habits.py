@@ -61,11 +61,12 @@ HABITS = {
             text(
                 "So\n\\begin{eqnarray}\nk &=& 1 \\nonumber\\\\\nl &\\lt& 2\n\\end{eqnarray}\nthen"
             ),
+            text("Spaced $t\\ \\ $ out by $u$."),
             text("$$m \\tag{1}$$ and $$n \\tag{1}$$ and $$o \\text{ if $p$} \\tag{*}$$"),
             text("\\begin{align}q &= 1 \\tag{top}\\\\ r &= 2 \\tag{by Bayes}\\end{align}"),
             text("\\begin{equation}s\\label{eq:last}\\end{equation} By \\eqref{eq:last}, done."),
         ],
-        ["and so", "too, for all", "Second", "Quoted", "By (1.2), done."],
+        ["and so", "too, for all", "Second", "Quoted", "out by", "By (1.2), done."],
         ["$", "eqref"],
     ),
     "money": Habit(
@@ -99,7 +100,7 @@ HABITS = {
             text('<center><img src="dot.png" width="30"></center>'),
         ],
         ["In HTML", "Note: the mean", "matters.", "plain", "six", "Inside the fold.", "Return"],
-        ["$", "<"],
+        ["$", "<b", "</", "<font"],
     ),
     "headings": Habit(
         [
@@ -120,9 +121,15 @@ HABITS = {
         ["author: A. Lecturer", "*kept* as $typed$", "x <- 1"],
     ),
     "pictures": Habit(
-        [text("# Pictures"), pasted('![A dot](attachment:image.png)\n\n<img src="dot.png">\nDots')],
-        ["Dots"],
-        ["attachment:"],
+        [
+            text("# Pictures"),
+            pasted('![A dot](attachment:image.png)\n\n<img src="dot.png">\nDots'),
+            text('<!-- <img src="gone.png"> [Unsaid](#gone) -->\n<IMG SRC=dot.png width=70/>'),
+            text("""A <img src='dot.png' alt='"Red" dot' align=middle height="100%"> inline."""),
+            text('<img style="width: 60px" src="dot.png">'),
+        ],
+        ["Dots", "inline."],
+        ["attachment:", "Unsaid"],
         saved_as=without_ids,
     ),
     "old_format": Habit([], ["From 2014", "An old worksheet."], saved_as=as_version_3),
@@ -156,10 +163,15 @@ HABITS = {
                 None,
                 "remove-input",
             ),
+            code(
+                "display({'text/html': '<p>As ' + 'plotly', 'application/json': {}}, raw=True)",
+                None,
+                "remove-input",
+            ),
             code("%%capture\nprint('hush' * 2)"),
             code("[][0]", None, "raises-exception"),
         ],
-        ["lookout", "ANN", "62", "The threshold is", "Bold claim", "needs Jupyter", "IndexError"],
+        ["lookout", "62", "threshold is", "Bold claim", "As plotly", "needs Jupyter", "IndexError"],
         ["$", "hushhush", " object", "0x"],
     ),
     "widgets": Habit(

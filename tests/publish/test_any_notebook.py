@@ -68,6 +68,7 @@ def test_maths_stays_in_its_list_quotation_table_and_html(built):
     assert page.select("blockquote div.math") and page.select("strong .math")
     assert len(article(built, "money").select("td:first-child .math")) == 2
     assert article(built, "html").select(".alert .math")
+    assert "60" in article(built, "pictures").select("img")[-1]["style"]
     assert len(article(built, "outputs").select(".cell_output .math")) == 3
 
 
@@ -81,8 +82,7 @@ def test_the_printed_book_says_it_too(written, tmp_path):
     chapters = re.split(r"\f\s*Chapter \d+\n", book.decode())[1:]
     for habit, chapter in zip(habits.HABITS.values(), chapters, strict=True):
         numbered = [re.sub(r"^(\d+\.\d+)\. ", r"\1 ", words) for words in habit.seen]
-        unseen = [words for words in habit.unseen if words != "<"]
-        assert_reads_well(habits.Habit([], numbered, unseen), chapter)
+        assert_reads_well(habits.Habit([], numbered, habit.unseen), chapter)
 
 
 def test_decks_and_powerpoint_files_say_it_too(written, tmp_path):

@@ -75,6 +75,7 @@ def configure(app: Sphinx, config: Config) -> None:
     )
     config.html_theme_options.setdefault("footer_end", ["licences-link.html"])
     config.templates_path = [*config.templates_path, str(Path(__file__).with_name("templates"))]
+    config.html_use_index = False  # nothing links to it, and the search finds every name
     config.nb_ipywidgets_js = {}
     config.nb_execution_mode = "off"  # execution.py has run the notebooks
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import functools
 import hashlib
 import json
 import os
@@ -145,13 +146,17 @@ def _cached_outputs(record: Path) -> list[list[NotebookNode]] | None:
 
 
 def _record_path(course: Course, page: Page, cache: Path) -> Path:
-    versions = [sys.version, *map(metadata.version, PACKAGES)]
     code = [
         (cell.source, {ON_PURPOSE, "skip-execution"}.isdisjoint(cells.tags(cell)))
         for cell in code_cells(page.notebook)
     ]
-    key = json.dumps([str(page.path), str(course.lib), versions, STATIC_SETUP, code])
+    key = json.dumps([str(page.path), str(course.lib), _versions(), STATIC_SETUP, code])
     return cache / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.json"
+
+
+@functools.cache
+def _versions() -> list[str]:
+    return [sys.version, *map(metadata.version, PACKAGES)]
 
 
 def _digests(names: Iterable[str]) -> dict[str, str]:

@@ -17,6 +17,7 @@ ONLY_IN_JUPYTER = "*This output needs Jupyter: run the notebook to see it.*"
 ONLY_ON_THE_WEB = "*This output cannot be printed: see the book's web page.*"
 ON_PAPER = {"application/pdf", "image/png", "image/jpeg", "text/markdown"}
 ON_THE_WEB = {"text/html", "image/svg+xml", "image/gif"}
+SHOWN = {*ON_PAPER, *ON_THE_WEB, "text/plain"}
 BARE_OBJECT = re.compile(r"(?:<[\w.]+(?: object)?(?: at 0x\w+)?>)?")  # a repr that says nothing
 COLOURS = re.compile(r"\x1b\[[\d;]*m")
 PROGRESS_BAR = re.compile(r"\r|\d%\||\d+it \[")
@@ -46,20 +47,19 @@ def for_every_medium(page: Page, cell: NotebookNode) -> None:
             output.traceback = [f"{output.ename}: {output.evalue}"]  # the rest names our files
         if (data := output.get("data")) is None:
             continue
-        data.pop(WIDGET_VIEW, None)
         if "text/latex" in data and not (ON_PAPER | ON_THE_WEB) & set(data):
             data["text/markdown"] = data["text/latex"]
-        data.pop("text/latex", None)
+        others = {mime: data.pop(mime) for mime in sorted(set(data) - SHOWN)}
         if "text/markdown" in data:
             data["text/markdown"] = page.markdown(data["text/markdown"], cell)
         says_nothing = BARE_OBJECT.fullmatch(data.get("text/plain", ""))
-        if ON_PAPER & set(data) or not says_nothing or set(data) <= {"text/plain"}:
+        if ON_PAPER & set(data) or not says_nothing or set(data) | set(others) <= {"text/plain"}:
             continue
         if ON_THE_WEB & set(data):
             text = raw_html.as_markdown(data.get("text/html", ""))
             data["text/markdown"] = page.markdown(text, cell) or ONLY_ON_THE_WEB
         else:
-            kinds = ", ".join(sorted(set(data) - {"text/plain"}))
+            kinds = ", ".join(others)
             print(f"{page.where(cell)}: only Jupyter can show {kinds}; a note stands in its place.")
             output.data = {"text/markdown": ONLY_IN_JUPYTER}
 

@@ -1,12 +1,9 @@
 """Rewrite a page's plain Markdown and tags as the MyST that Sphinx reads."""
 
-import base64
 import copy
 import dataclasses
 import json
-import mimetypes
 import re
-import string
 from collections.abc import Iterator
 from urllib.parse import quote, unquote
 
@@ -14,6 +11,7 @@ from nbformat import NotebookNode
 
 from lib.publish import slides
 from lib.publish.read import cells, markdown
+from lib.publish.read.choices import Choice, replace_choices
 from lib.publish.read.course import Page
 from lib.publish.read.edition import Edition
 from lib.publish.read.labels import MYST_TARGET, Target, heading_label, own_anchors, slug
@@ -22,6 +20,7 @@ from lib.publish.read.markdown.raw_html import replace_blocks
 from lib.publish.read.markdown.tex import ENVIRONMENT
 from lib.publish.site import explorer_data
 from lib.publish.slides import deck_html
+from lib.publish.web import file_url
 
 # "open" boxes can be folded away; "closed" ones start folded.
 FOLD = {"proof": "open", "hint": "closed", "solution": "closed"}
@@ -127,10 +126,8 @@ class MystPage:
 
         def embedded(image: re.Match[str]) -> str:
             path = self.page.path.parent / unquote(image["path"])
-            if image["path"].startswith("data:") or not path.is_file():
-                return image[0]
-            content = base64.b64encode(path.read_bytes()).decode()
-            return f"{image['opening']}data:{mimetypes.guess_type(path)[0]};base64,{content}"
+            is_file = not image["path"].startswith("data:") and path.is_file()
+            return image["opening"] + file_url(path) if is_file else image[0]
 
         def with_images(block: str) -> str:
             alone = re.fullmatch(r"(?:\s*<img\b[^>]*>)*\s*", block)
@@ -156,14 +153,13 @@ class MystPage:
         return cell
 
     def choices(self, text: str) -> str:
-        letters = iter(string.ascii_lowercase)
+        def folded(choice: Choice) -> str:
+            start = box_start(
+                "choice-right" if choice.is_right else "choice-wrong", choice.offer, "closed"
+            )
+            return f"\n{start}\n\n{choice.why}\n\n{BOX_END}\n"
 
-        def folded(choice: re.Match[str]) -> str:
-            verdict = "right" if choice[2].strip().startswith("**Right") else "wrong"
-            start = box_start(f"choice-{verdict}", f"({next(letters)}) {choice[1]}", "closed")
-            return f"\n{start}\n\n{choice[2].strip()}\n\n{BOX_END}\n"
-
-        return cells.CHOICE.sub(folded, text)
+        return replace_choices(text, folded)
 
     def markdown(self, text: str, cell: NotebookNode) -> str:
         text = cells.HTML_IMAGE.sub(

@@ -69,7 +69,7 @@ class Reading:
 
     def text(self, text: str) -> str:
         """One piece of Markdown in normal form."""
-        text = self._linked(text)
+        text = self._linked(raw_html.tidied(text))
         found = [span for span in parts.spans(text) if span.kind in ("maths", "dollar")]
         lifted = parts.replace(text, ((span, f"\ue000{n}\ue001") for n, span in enumerate(found)))
         return _Layout(lifted, [self._standing_alone(span) for span in found]).text()
@@ -127,7 +127,8 @@ class Reading:
 
         written = tex.inside_a_display(TEX_LABEL.sub(tag, self.macros.expand(span.tex)))
         written = re.sub(r"(\\.)|\$(.*?)\$", lambda m: m[1] or rf"\({m[2]}\)", written)  # in \text
-        lines = filter(None, map(str.strip, re.sub(r"(?<!\\)\\ *$", "", written).split("\n")))
+        written = re.sub(r"(\\\\)|\\\s*\Z", lambda m: m[1] or "~", written)  # or it escapes the $
+        lines = filter(None, map(str.strip, written.split("\n")))
         return Formula("maths", span.start, span.end, "\n".join(lines), span.display)
 
 

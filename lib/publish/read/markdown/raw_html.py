@@ -10,6 +10,8 @@ from markdownify import markdownify
 from lib.publish.read.markdown import parts
 
 TAG = re.compile(r"<(/?)([\w-]+)")
+IMAGE = re.compile(r"<img\b", re.I)
+COMMENT = re.compile(r"<!--.*?-->", re.S)
 # Elements that restyle or swallow the rest of a page when left open.
 MUST_CLOSE = {"div", "center", "details", "table", "blockquote", "ul", "ol", "figure", "section"}
 MUST_CLOSE |= {"font", "span", "b", "strong", "i", "em", "u", "small", "a", "sub", "sup", "mark"}
@@ -22,6 +24,33 @@ AS_MARKDOWN = {
     "sub": (r"$_\text{", "}$"),
     "sup": (r"$^\text{", "}$"),
 }
+
+
+def tidied(text: str) -> str:
+    """The text with its comments emptied, and each ``<img>`` written so that MyST can read it."""
+    if "<" not in text:
+        return text
+    comments = COMMENT.finditer(parts.masked(text, ("code",)))
+    text = parts.replace(text, ((parts.Span("tag", *c.span()), "<!---->") for c in comments))
+    tags = ((span, text[span.start : span.end]) for span in parts.spans(text) if span.kind == "tag")
+    return parts.replace(text, ((span, _image(tag)) for span, tag in tags if IMAGE.match(tag)))
+
+
+def _image(tag: str) -> str:
+    """A browser makes the best of any attribute, but MyST stops at an odd one and skips styles."""
+    found = BeautifulSoup(tag, "html.parser", multi_valued_attributes=None).find_all()[0].attrs
+    given = {name: " ".join(str(value).split()) for name, value in found.items()}
+    for side, units in (("width", "%|em"), ("height", "em")):
+        styled = re.search(rf"(?<![\w-]){side} ?: ?(.*)", given.get("style", ""))
+        written = styled[1] if styled else given.get(side, "")
+        size = re.match(rf"\d*\.?\d+(?:{units})?(?![\d.%])", written)
+        given[side] = size[0] if size else ""
+    if given.get("align") not in ("left", "center", "right"):
+        given["align"] = ""
+    given["alt"] = given.get("alt", "").lstrip("\"'|> ")  # these would start YAML
+    quoted = {name: value.replace('"', "&quot;") for name, value in given.items() if value}
+    attributes = " ".join(f'{name}="{value}"' for name, value in quoted.items())
+    return f"<img {attributes}>" if "src" in quoted else ""
 
 
 def render(text: str) -> str:
