@@ -19,7 +19,6 @@ from lib.checks import Floats
 from lib.numerics.replicates import error_of_sum
 from lib.testing.effects import Effect, Effects
 
-_BLOCK = 2**20  # numbers held at once
 _WANTED = 1e-3  # in log B; the intervals' ends are then right to about a thousandth of their width
 
 
@@ -58,7 +57,7 @@ def _estimates(study: Study, terms: Terms, weights: dict[str, Floats]) -> dict[H
     sample, rows = sample_g(model, _WANTED), np.array(list(weights.values()))
     on_model = (rows @ change)[:, :-1]
     centres, scales = [], []
-    for log_g in np.array_split(sample.log_g, 1 + len(sample.log_g) * change.size // _BLOCK):
+    for log_g in model.batches(sample.log_g):
         factor = model.factorise(log_g)[0]
         spread = np.linalg.solve(factor[:, :-1, :-1], on_model.T[None])
         centres.append(on_model @ model.first_fit + (factor[:, -1:, :-1] @ spread)[:, 0])

@@ -50,9 +50,13 @@ class Model:
 
     def log_posterior(self, log_g: Floats) -> Floats:
         """log of B(g) times the prior density of log g, for each row of ``log_g``."""
+        log_b = np.concatenate([*map(self._log_b, self.batches(log_g))])
+        return log_b + log_prior(log_g, self.r).sum(axis=1)
+
+    def batches(self, log_g: Floats) -> list[Floats]:
+        """The rows of ``log_g``, in parts small enough to factorise at once."""
         size = self.subjects.scores.size + self.within.size
-        batches = np.array_split(log_g, min(len(log_g), 1 + len(log_g) * size // _BLOCK))
-        return np.concatenate([*map(self._log_b, batches)]) + log_prior(log_g, self.r).sum(axis=1)
+        return np.array_split(log_g, min(len(log_g), 1 + len(log_g) * size // _BLOCK))
 
     def _log_b(self, log_g: Floats) -> Floats:
         factor, log_det_subjects = self.factorise(log_g)
