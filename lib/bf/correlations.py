@@ -24,7 +24,7 @@ from scipy.special import hyp2f1
 from lib.bf import inputs
 from lib.bf.prior_sensitivity import scale_rule, varied_by
 from lib.checks import Floats, Numbers
-from lib.labelled import as_factor, is_categorical
+from lib.labelled import NanPolicy, as_factor, is_categorical, left_out
 from lib.laws import restrict
 from lib.models.linear.least_squares import centred_regression
 from lib.models.linear.table import as_table
@@ -47,7 +47,7 @@ def correlation(
     *,
     scale: ArrayLike = 1,
     alternative: inputs.Alternative = "two-sided",
-    nan_policy: inputs.NanPolicy = "raise",
+    nan_policy: NanPolicy = "raise",
 ) -> BayesFactor:
     """The Bayes factor for no correlation between x and y.
 
@@ -95,7 +95,7 @@ def correlation(
             f"x and y lie exactly on a line (r = {r:.0f}), which the normal model rules out; "
             "check that one was not computed from the other."
         )
-    data = f"{x.size:,} pairs of {names}{inputs.left_out(given - x.size)}"
+    data = f"{x.size:,} pairs of {names}{left_out(given - x.size)}"
     return replace(_factor(r, fit.unexplained, float(x.size), scale, side), data=data)
 
 

@@ -27,13 +27,12 @@ from lib.checks import (
     as_sample,
     snap_to_whole,
 )
-from lib.labelled import align, align_cells, precision, require_observations
+from lib.labelled import align, align_cells, check_missing, precision, require_observations
 from lib.regions import REALS, Region, theta
 from lib.testing.bayes_factor import BayesFactor
 
 _Test = TypeVar("_Test", bound=Callable[..., BayesFactor])
 Alternative: TypeAlias = Literal["two-sided", "greater", "less"]
-NanPolicy: TypeAlias = Literal["raise", "omit"]
 
 #: The side on which H1 lies, for each alternative.
 SIDES = {"two-sided": 0, "greater": 1, "less": -1}
@@ -185,11 +184,6 @@ def in_words(summary: Numbers, name: str) -> str:
     return f"{summary:.{16 if abs(summary - 1) < 1e-5 else 6}g}"  # a rate never rounds to 1
 
 
-def left_out(count: int) -> str:
-    """How many observations were missing, as a remark."""
-    return f", after leaving out {count:,} with missing values" if count else ""
-
-
 def named(**columns: object) -> str:
     """Some arguments in words, with the names of their columns: "after (x) and before (y)"."""
     names = {key: getattr(data, "name", None) for key, data in columns.items() if data is not None}
@@ -201,15 +195,6 @@ def named(**columns: object) -> str:
 def rounding(*data: object) -> float:
     """Differences below this share of the values' size are rounding, not variation."""
     return 2 * precision(*data)
-
-
-def check_missing(missing: Mask, name: str, nan_policy: str) -> None:
-    """Refuse missing values, unless the policy is to leave them out."""
-    if as_choice(nan_policy, "nan_policy", ("raise", "omit")) == "raise" and missing.any():
-        raise ValueError(
-            f"{name} has a missing value at position {missing.argmax()}; "
-            'pass nan_policy="omit" to leave such observations out.'
-        )
 
 
 def as_observations(values: ArrayLike, name: str, nan_policy: str) -> Floats:
@@ -225,13 +210,9 @@ def as_pairs(x: ArrayLike, y: ArrayLike, nan_policy: str) -> list[Floats]:
 
 
 def _complete_cases(nan_policy: str, **columns: ArrayLike) -> list[Floats]:
-    samples, gaps, given = [], [], {}
-    for name, values in columns.items():
-        floats = given[name] = as_floats(values, name)
-        missing = np.isnan(floats)
-        samples.append(as_sample(np.where(missing, 0.0, floats), name))
-        gaps.append(missing.ravel())
-        check_missing(missing, name, nan_policy)
+    given = {name: as_floats(values, name) for name, values in columns.items()}
+    gaps = [np.isnan(floats) for floats in given.values()]
+    samples = [as_sample(np.where(np.isnan(x), 0.0, x), name) for name, x in given.items()]
     if samples[0].size != samples[-1].size:
         raise ValueError(
             f"x has {samples[0].size} values and y has {samples[-1].size}; "
@@ -239,7 +220,9 @@ def _complete_cases(nan_policy: str, **columns: ArrayLike) -> list[Floats]:
         )
     labelled = next((data for data in columns.values() if hasattr(data, "iloc")), None)
     require_observations(labelled, given)
-    complete = ~(gaps[0] | gaps[-1])
+    for name, gap in zip(given, gaps, strict=True):
+        check_missing(gap, name, nan_policy)
+    complete = ~(gaps[0].ravel() | gaps[-1].ravel())
     if not complete.any():
         raise ValueError(f"Every observation of {' and '.join(columns)} has a missing value.")
     return [sample[complete] for sample in samples]

@@ -38,13 +38,14 @@ from lib.bf.prior_sensitivity import (
 )
 from lib.bf.t_statistic import Statistic, as_samples, effective_size
 from lib.checks import Floats, Numbers, as_floats
-from lib.laws import Atoms, Law, Piece, as_law, named_law, restrict
+from lib.labelled import NanPolicy
+from lib.laws import Atoms, Law, LawLike, Piece, as_law, named_law, restrict
 from lib.models.t_marginal import likely_effects, log_density_of_t, log_marginal_of_t
 from lib.numerics.g_mixture import CAUCHY_SLOPES, log_b10_over_g
 from lib.regions import REALS, Interval, Region, theta
 from lib.results import read_only
 from lib.testing.bayes_factor import BayesFactor
-from lib.testing.effects import Distribution, Effect, Updated
+from lib.testing.effects import Effect, Updated
 
 DEFAULT_SCALE = 2**-0.5
 _LARGEST_T = 1e150  # t² still fits in a float
@@ -112,10 +113,10 @@ def ttest(
     equal_var: bool = True,
     mu: float = 0,
     scale: ArrayLike = DEFAULT_SCALE,
-    prior: Distribution | None = None,
+    prior: LawLike | None = None,
     alternative: inputs.Alternative = "two-sided",
     null_interval: tuple[float, float] | None = None,
-    nan_policy: inputs.NanPolicy = "raise",
+    nan_policy: NanPolicy = "raise",
 ) -> BayesFactor:
     """The Bayes factor of a one-sample, paired or two-sample t test.
 
@@ -178,7 +179,7 @@ def ttest_from_t(
     n2: ArrayLike | None = None,
     *,
     scale: ArrayLike = DEFAULT_SCALE,
-    prior: Distribution | None = None,
+    prior: LawLike | None = None,
     alternative: inputs.Alternative = "two-sided",
     null_interval: tuple[float, float] | None = None,
 ) -> BayesFactor:
@@ -218,7 +219,7 @@ def factor_of_t(
     effect: str,
     statistic: Statistic,
     scale: Numbers,
-    prior: Distribution | None,
+    prior: LawLike | None,
     alternative: str,
     null_interval: ArrayLike | None,
     data: str = "",

@@ -17,10 +17,10 @@ from lib.bf.means import DEFAULT_SCALE, factor_of_t
 from lib.bf.proportions import binomial, two_proportions
 from lib.bf.t_statistic import as_samples
 from lib.checks import Floats, as_number
-from lib.labelled import require_same_order
+from lib.labelled import NanPolicy, require_same_order
+from lib.laws import LawLike
 from lib.results import Plottable, read_only
 from lib.testing.bayes_factor import BayesFactor
-from lib.testing.effects import Distribution
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -84,10 +84,10 @@ def sequential_ttest(
     equal_var: bool = True,
     mu: float = 0,
     scale: float = DEFAULT_SCALE,
-    prior: Distribution | None = None,
+    prior: LawLike | None = None,
     alternative: inputs.Alternative = "two-sided",
     null_interval: tuple[float, float] | None = None,
-    nan_policy: inputs.NanPolicy = "raise",
+    nan_policy: NanPolicy = "raise",
 ) -> EvidencePath:
     """The path of :func:`ttest`, from the first n at which the data vary.
 
@@ -123,7 +123,7 @@ def sequential_binomial(
     a: float = 1,
     b: float = 1,
     alternative: inputs.Alternative = "two-sided",
-    nan_policy: inputs.NanPolicy = "raise",
+    nan_policy: NanPolicy = "raise",
 ) -> EvidencePath:
     """The path of :func:`binomial`.
 
@@ -157,7 +157,7 @@ def sequential_two_proportions(
     *,
     a: float = 1,
     b: float = 1,
-    nan_policy: inputs.NanPolicy = "raise",
+    nan_policy: NanPolicy = "raise",
 ) -> EvidencePath:
     """The path of :func:`two_proportions`.
 

@@ -78,7 +78,7 @@ class Sensitivity(Plottable):
             centre = f" and {centres[row]:.3g}" if row < centres.size else ""
             return f"{format_log(log_b10[row, column])} (at {self.scales[column]:.3g}{centre})"
 
-        favoured = set(BayesFactor(-log_b10).favours.flat) - {"neither"}
+        favoured = set(np.ravel(BayesFactor(-log_b10).favours)) - {"neither"}
         verdict = (
             "which hypothesis the data favour depends on the prior"
             if len(favoured) > 1

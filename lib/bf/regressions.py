@@ -19,7 +19,7 @@ from lib.bf import inputs
 from lib.bf.prior_sensitivity import Arguments, Options, Sensitivity, Test, scale_rule, varied_by
 from lib.bf.regression_estimates import share_explained, slopes
 from lib.checks import Floats, Numbers
-from lib.labelled import complete_rows
+from lib.labelled import NanPolicy, complete_rows, left_out
 from lib.models.linear.formula import predictors_and_response
 from lib.models.linear.priors import G_AND_SCALE, checked_regression
 from lib.models.linear.table import Predictors
@@ -47,7 +47,7 @@ def regression(
     *,
     g: ArrayLike | None = None,
     scale: ArrayLike = 1,
-    nan_policy: inputs.NanPolicy = "raise",
+    nan_policy: NanPolicy = "raise",
 ) -> BayesFactor:
     """The Bayes factor for no slopes in the regression of y on the columns of X.
 
@@ -94,7 +94,7 @@ def regression(
         *_test(r2, fit.unexplained, float(n), float(p), *prior),
         basis=("regression", np.sort(table.response(response)).tobytes()),
         estimator=partial(slopes, *prior, fit=fit),
-        data=f"{n:,} observations{inputs.left_out(omitted)}",
+        data=f"{n:,} observations{left_out(omitted)}",
     )
 
 

@@ -19,9 +19,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib.bf.inputs import as_observations, as_pairs, check_missing, left_out, named, rounding
+from lib.bf.inputs import as_observations, as_pairs, named, rounding
 from lib.checks import Floats, Integers, Numbers, as_floats, as_number, quoted
-from lib.labelled import align, as_factor, is_categorical, require_observations
+from lib.labelled import (
+    align,
+    as_factor,
+    check_missing,
+    is_categorical,
+    left_out,
+    require_observations,
+)
+from lib.labelled.columns import refuse_numbers_as_text
 
 _LARGEST_VALUE = 1e307  # differences of such values still fit in a float
 _GROUP_CODES = ({0, 1}, {1, 2}, {-1, 1})
@@ -184,6 +192,8 @@ def _require_two_samples(x: ArrayLike, y: ArrayLike) -> None:
                 f"{name} is the single value {sample!s}, where a sample belongs; to test a mean "
                 f"against it, write ttest(x, mu={sample!s})."
             )
+        if is_categorical(sample) and len(levels := as_factor(sample, name).levels) > 2:
+            refuse_numbers_as_text(sample, levels, name)
         if not is_categorical(other) and (is_categorical(sample) or _are_codes(sample, other)):
             raise ValueError(
                 f"{name} holds the labels of groups, not measurements; write "

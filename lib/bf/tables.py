@@ -16,10 +16,10 @@ If not even the total was fixed, the cells are Poisson, and the total's own fact
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,8 +32,9 @@ from lib.bf.prior_sensitivity import Arguments, Options, Sensitivity, Test, vari
 from lib.checks import Floats, Numbers, as_choice, as_floats
 from lib.labelled import (
     align_cells,
+    by_category,
     by_name,
-    has_columns,
+    require_names,
     require_observations,
     with_row_labels,
 )
@@ -43,12 +44,16 @@ from lib.results import format_log, read_only
 from lib.testing.bayes_factor import BayesFactor
 from lib.testing.effects import Effect
 
+if TYPE_CHECKING:
+    from pandas import Index
+
 _PLANS = {
     "rows": "the row totals fixed",
     "columns": "the column totals fixed",
     "total": "the total fixed",
     "nothing": "no total fixed",
 }
+_TOTALS = {"all", "total", "sum"}
 _BATCHES = 20  # of simulated tables; the spread of their quantiles gives the error
 _CELLS_IN_A_BATCH = 200_000
 
@@ -81,7 +86,7 @@ def _vary_dirichlet(
     )
 
 
-def _narrowed(sizes: Floats, pull: float, y: Floats, alpha: Floats, null: Any) -> list[float]:
+def _narrowed(sizes: Floats, pull: float, y: Floats, alpha: Floats, null: Numbers) -> list[float]:
     """log B01 as the prior's mean shape grows to each size; ``null`` is the plan, or else p0."""
     fit = _independent(y + 0.5) / np.sum(y + 0.5) if y.ndim == 2 else null
     log_b10, mean = _log_b10_of_table if y.ndim == 2 else _log_b10_of_fit, alpha.mean()
@@ -155,15 +160,16 @@ def table(
     """
     plan = as_choice(fixed, "fixed", _PLANS)
     counts, a = align_cells(counts=with_row_labels(counts, "counts"), a=a)
-    y = _as_table(counts)
+    axes = getattr(counts, "axes", None)
+    y = _as_table(counts, axes or ())
     alpha, prior = _as_dirichlet(a, y.shape)
     return _TableFactor(
         -_log_b10_of_table(y, alpha, plan),
         f"rows and columns are independent, with {_PLANS[plan]}",
         f"they are associated, with {prior} on the cells",
         basis=("table", plan, y.shape, y.tobytes(), alpha.tobytes()),
-        estimator=partial(_estimate_of_association, y=y, alpha=alpha, null=plan),
-        data=f"a {len(y)} × {y.shape[1]} table of {y.sum():,.0f} observations",
+        estimator=partial(_estimate_of_association, axes, y=y, alpha=alpha, null=plan),
+        data=f"{y.sum():,.0f} observations in {len(y)} rows and {y.shape[1]} columns",
     )
 
 
@@ -179,6 +185,7 @@ def goodness_of_fit(
         The count in each category, as from ``value_counts()``. Include those that are 0.
     p0 : array_like, dict or Series, optional
         The probabilities under H0, matched to named counts by name. By default they are equal.
+        Beside ``value_counts()``, which sorts by frequency, they must have names.
     a : float, array_like, dict or Series
         The concentration of the Dirichlet prior, for every category or for each.
 
@@ -192,9 +199,8 @@ def goodness_of_fit(
     >>> goodness_of_fit([315, 108, 101, 32], [9 / 16, 3 / 16, 3 / 16, 1 / 16]).favours
     'H0'
     """
-    if has_columns(counts) and not isinstance(counts, Mapping):  # as from polars' value_counts()
-        counts = with_row_labels(counts, "counts").squeeze(axis=1)
-    labelled = counts
+    counts = labelled = by_category(counts, "counts")
+    require_names(counts, p0=p0, a=a)
     if hasattr(counts, "keys"):
         names = list(counts.keys())
         given = {"counts": counts, "p0": p0, "a": a}
@@ -266,8 +272,7 @@ def _independent(y: Floats) -> Floats:
     return rows * (columns / rows.sum(axis=-2, keepdims=True))
 
 
-def _as_table(counts: Any) -> Floats:
-    labels = [str(axis[-1]).lower() for axis in getattr(counts, "axes", ()) if len(axis)]
+def _as_table(counts: ArrayLike, axes: Sequence[Index]) -> Floats:
     y = np.asarray(inputs.as_counts(counts, "counts"))
     if y.ndim != 2 or min(y.shape) < 2 or not y.any():
         raise ValueError(
@@ -275,7 +280,7 @@ def _as_table(counts: Any) -> Floats:
             "not all 0. For one row of counts use bf.goodness_of_fit."
         )
     summed = [len(t) > 2 and (2 * t[-1]).tolist() == t.sum(0).tolist() for t in (y, y.T)]
-    if all(summed) or (any(summed) and {"all", "total", "sum"} & set(labels)):
+    if all(summed) or (any(summed) and _TOTALS & {str(axis[-1]).lower() for axis in axes}):
         raise ValueError("The last row or column of counts holds the totals; leave the totals out.")
     return y
 
@@ -313,7 +318,7 @@ class _Distance(Effect):
     def __str__(self) -> str:
         return (
             f"{super().__str__()} It is a distance, which noise alone raises, so an interval above "
-            "0 is no evidence against H0."
+            "0 is in itself no evidence against H0."
         )
 
 
@@ -331,13 +336,21 @@ def _simulated(name: str, y: Floats, alpha: Floats, effect: Callable[[Floats], F
     return _Distance(name, _Draws(posterior), _Draws(draws(alpha)), 0.0, error)
 
 
+def _names(axis: Index) -> list[str]:
+    return [f"{axis.name} = {label}" if axis.name else str(label) for label in axis]
+
+
 def _estimate_of_misfit(y: Floats, alpha: Floats, null: Floats) -> Effect:
     return _simulated("Cohen's w", y, alpha, lambda p: np.sqrt((p - null) ** 2 @ (1 / null)))
 
 
-def _estimate_of_association(y: Floats, alpha: Floats, null: str) -> Effect:
+def _estimate_of_association(
+    axes: Sequence[Index] | None, y: Floats, alpha: Floats, null: str
+) -> Effect:
     if y.shape == (2, 2):
-        return estimate_of_log_odds_ratio("the log odds ratio", y, alpha)
+        rows, columns = [["row 1", "row 2"], ["column 1"]] if axes is None else map(_names, axes)
+        name = f"the log odds ratio of {columns[0]} ({rows[0]} against {rows[1]})"
+        return estimate_of_log_odds_ratio(name, y, alpha)
 
     def cramers_v(p: Floats) -> Floats:
         if axis := {"rows": -1, "columns": -2}.get(null):  # a fixed margin is known

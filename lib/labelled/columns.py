@@ -12,7 +12,7 @@ import numpy as np
 from lib.checks import EPSILON, Integers, is_missing, quoted, remedy_for_text
 from lib.labelled.rows import align
 
-_NUMBER = re.compile(r"\s*[-+−]?[.,]?\d[\d.,]*(e[-+]?\d+)?\s*", re.IGNORECASE)
+NUMBER = re.compile(r"\s*[-+−]?[.,]?\d[\d.,]*(e[-+]?\d+)?\s*", re.IGNORECASE)
 
 
 def has_columns(table: object) -> bool:
@@ -41,46 +41,6 @@ def named_columns(table: Any, name: str = "data") -> dict[str, Any]:
     if repeated := [label for label, count in Counter(map(str, labels)).items() if count > 1]:
         raise ValueError(f"{name} has two columns named {quoted(repeated)}; drop or rename one.")
     return {str(label): table[label] for label in labels}
-
-
-def with_row_labels(table: Any, name: str) -> Any:
-    """A table of counts as a pandas frame, in which a first column of text labels the rows.
-
-    Anything but a data frame or a dict of columns passes through.
-
-    >>> with_row_labels({"arm": ["new", "old"], "cured": [18, 9]}, "counts").index.tolist()
-    ['new', 'old']
-    """
-    if not has_columns(table):
-        return table
-    import pandas as pd
-
-    columns = named_columns(table, name)
-    frame = table if hasattr(table, "iloc") else pd.DataFrame({k: [*v] for k, v in columns.items()})
-    if frame.empty:
-        return frame
-    first = frame.iloc[:, 0]
-    unlabelled = frame.index.name is None and frame.index.equals(pd.RangeIndex(len(frame)))
-    if is_categorical(first) and first.is_unique and unlabelled:
-        frame = frame.iloc[:, 1:].set_axis(pd.Index(first))
-    elif unlabelled and len(columns) > 2 and _are_row_codes(first.tolist(), list(columns)):
-        raise ValueError(
-            f"The first column of {name}, {first.name!r}, looks like the rows' labels; drop it or, "
-            f"if it holds counts, pass {name}.to_numpy()."
-        )
-    if words := [label for label, column in frame.items() if is_categorical(column)]:
-        raise ValueError(
-            f"{name} has the column {words[0]!r}, which holds labels; give the table itself, "
-            "from pandas.crosstab(rows, columns), or from pivot_table if they are counted."
-        )
-    return frame
-
-
-def _are_row_codes(values: list[object], names: list[str]) -> bool:
-    """Whether a first column numbers the rows, or has a variable's name among numbered levels."""
-    numbered = any(values == list(range(start, start + len(values))) for start in (0, 1))
-    first, *others = (bool(_NUMBER.fullmatch(name)) for name in names)
-    return not first and (numbered or (all(others) and not re.search(r"\d", names[0])))
 
 
 def by_name(values: Any, names: Sequence[Hashable], name: str) -> Any:
@@ -128,7 +88,7 @@ def _is_declared(column: object) -> bool:
 
 def refuse_numbers_as_text(column: object, levels: Sequence[object], name: str) -> None:
     """Refuse text that mostly spells numbers: it may be codes, or measurements read wrongly."""
-    numbers = [level for level in levels if isinstance(level, str) and _NUMBER.fullmatch(level)]
+    numbers = [level for level in levels if isinstance(level, str) and NUMBER.fullmatch(level)]
     if 2 * len(numbers) > len(levels) and not _is_declared(column):
         odd = [level for level in levels if level not in numbers]
         example = next((level for level in numbers if "," in level), numbers[0])
@@ -158,8 +118,24 @@ def as_factor(column: Any, name: str = "x") -> Factor:
         levels = [level for level in declared.to_list() if level in present]  # type: ignore[union-attr]
     else:
         levels = sorted(present, key=lambda level: (isinstance(level, str), level))
+    _refuse_stray_labels(levels, _is_declared(column), name)
     code = {level: i for i, level in enumerate(levels)}
     return Factor(tuple(levels), np.array([code.get(item, -1) for item in items], dtype=np.intp))
+
+
+def _refuse_stray_labels(levels: Sequence[Hashable], declared: bool, name: str) -> None:
+    """Refuse a blank label, and one spelt in two ways: either would pass for a level of its own."""
+    spellings: dict[str, str] = {}
+    for level in (level for level in levels if isinstance(level, str)):
+        if not (bare := level.strip()):
+            raise ValueError(f"{name} has a blank label; name it, or make it None if missing.")
+        # In short codes case has a meaning, as in the genotypes AA, Aa and aa.
+        key = bare if declared or len({*bare.casefold()}) < 3 else bare.casefold()
+        if (other := spellings.setdefault(key, level)) != level:
+            raise ValueError(
+                f"{name} has both {other!r} and {level!r}; if they are one label, tidy them with "
+                ".str.strip().str.lower(), and otherwise rename one."
+            )
 
 
 def precision(*inputs: object) -> float:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 FUNCTIONS = {"sqrt": np.sqrt, "log1p": np.log1p}
 _MOST_STARS = 10  # a * b * ... doubles its terms with each star
 _DOTTED = re.compile(r"`[^`]*`|\w+(\.\w*)+")
+_FROM_R = re.compile(r"`[^`]*`|\^|(?<![\w.])(as\.)?factor\(")
 _NAME = re.compile(r"`([^`]*)`|(\w+)(?![\w(])")
 
 
@@ -40,6 +41,7 @@ def read_formula(formula: str, columns: Collection[str]) -> Any:
         raise ValueError('The formula has too many interactions; limit them: "(a + b + c)**2".')
     # Python would read the column Sepal.Length, inside a call, as an attribute of Sepal.
     text = _DOTTED.sub(lambda name: f"`{name[0]}`" if name[0] in columns else name[0], formula)
+    text = _FROM_R.sub(lambda r: r[0] if r[0][0] == "`" else "**" if r[0] == "^" else "C(", text)
     with explained(formula, columns):
         parsed: Any = Formula(text, _context={"__formulaic_variables_available__": list(columns)})
     if len(getattr(parsed, "lhs", ())) != 1 or "1" not in parsed.rhs:

@@ -1,48 +1,70 @@
-"""Rows with a missing value, which a regression leaves out on request."""
+"""Missing values, which are refused or, on request, left out and counted."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from lib.checks import Mask, as_choice
+from lib.checks import Mask, as_choice, is_missing
 from lib.labelled.columns import has_columns, named_columns
 from lib.labelled.formulas import columns_read, read_formula
 from lib.labelled.rows import align
+
+NanPolicy: TypeAlias = Literal["raise", "omit"]
+
+
+def check_missing(missing: Mask, name: str, nan_policy: str) -> None:
+    """Refuse missing values, unless the policy is to leave them out."""
+    if as_choice(nan_policy, "nan_policy", ("raise", "omit")) == "raise" and missing.any():
+        raise ValueError(
+            f"{name} has a missing value at position {missing.argmax()}; "
+            'pass nan_policy="omit" to leave such observations out.'
+        )
+
+
+def left_out(count: int) -> str:
+    """How many observations were missing, as a remark."""
+    return f", after leaving out {count:,} with missing values" if count else ""
 
 
 def complete_rows(X: Any, y: Any, nan_policy: str) -> tuple[Any, Any, int]:
     """Predictors and response, or a formula and its data, and the number of rows left out.
 
-    Under the policy "raise" all rows stay, for the regression to refuse those that lack a value.
-
     >>> complete_rows("y ~ a", {"y": [1, 2, 4], "a": [5, None, 7], "b": [None, 0, 0]}, "omit")
     ('y ~ a', {'y': [1, 4], 'a': [5, 7]}, 1)
     """
-    if as_choice(nan_policy, "nan_policy", ("raise", "omit")) == "raise":
-        return X, y, 0
     if isinstance(X, str):
         columns = named_columns(y)
         parsed = read_formula(X, columns)
         y = {name: columns[name] for name in columns_read([*parsed.lhs, *parsed.rhs], columns)}
     X, y = align(X=X, y=y)
-    gaps = _gaps(y) if isinstance(X, str) else _gaps(X) + _gaps(y)
-    if len(lengths := {len(gap) for gap in gaps}) > 1:
+    gaps = _gaps(y, "data") if isinstance(X, str) else _gaps(X, "X") | _gaps(y, "y")
+    for name, gap in gaps.items():
+        check_missing(gap, name, nan_policy)
+    if not any(gap.any() for gap in gaps.values()):
+        return X, y, 0
+    if len(lengths := {len(gap) for gap in gaps.values()}) > 1:
         raise ValueError(f"The columns have lengths {sorted(lengths)}; make them equal.")
-    kept = ~np.any(gaps, axis=0)
+    kept = ~np.any(list(gaps.values()), axis=0)
     return X if isinstance(X, str) else _take(X, kept), _take(y, kept), int((~kept).sum())
 
 
-def _gaps(data: Any) -> list[Mask]:
-    """Where each column is missing."""
-    import pandas as pd
-
+def _gaps(data: Any, name: str) -> dict[str, Mask]:
+    """The rows in which each column is missing, under the name that messages use."""
     if has_columns(data):
-        return [gap for column in named_columns(data).values() for gap in _gaps(column)]
-    gaps = pd.isna(np.asarray(data, dtype=object)) | np.ma.getmask(data)
-    return list(np.atleast_2d(gaps.T))
+        columns = named_columns(data, name).items()
+        return {f"{name}'s column {key!r}": _missing(column) for key, column in columns}
+    return {name: _missing(data)}
+
+
+def _missing(data: Any) -> Mask:
+    numbers = getattr(getattr(data, "dtype", None), "kind", "O") in "iuf"
+    values = np.asarray(data, dtype=None if numbers else object)
+    gaps = np.isnan(values) if values.dtype != object else np.vectorize(is_missing, [bool])(values)
+    gaps = np.atleast_1d(gaps | np.ma.getmask(data))
+    return np.asarray(gaps.any(axis=tuple(range(1, gaps.ndim))))
 
 
 def _take(data: Any, rows: Mask) -> Any:

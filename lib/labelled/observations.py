@@ -53,8 +53,9 @@ def require_observations(
                 f"The last value of {name} ({sample[-1]:g}) is the sum of the others, so it looks "
                 "like a total row; drop that row or, if it is an observation, move it from the end."
             )
-    # A mean lies among the data, so one column alone cannot show that it is not an observation.
-    if len(samples) > 1 and all(map(_ends_in_mean, samples)) and any(map(_ends_finer, samples)):
+    # A mean lies among the data, so it takes a second column, or a blank row above, to show one.
+    together = len(samples) > 1 and all(map(_ends_in_mean, samples))
+    if (together and any(map(_ends_finer, samples))) or all(map(_ends_apart, samples)):
         raise ValueError(
             f"The last values of {names} are the means of the others, so they look like a mean "
             "row; drop that row or, if it is an observation, move it from the end."
@@ -125,7 +126,18 @@ def _ends_in_mean(sample: Floats) -> bool:
     return abs(mean - last) < _EXACT * abs(last) and _is_varied(others)
 
 
+def _ends_apart(sample: Floats) -> bool:
+    """Whether a blank row comes before the last value, which is the mean, perhaps rounded."""
+    if sample.size < 2 or not np.isnan(sample[-2]) or not _is_varied(others := _others(sample)):
+        return False
+    rounded = abs(others.mean() - sample[-1]) <= 0.51 * 10.0 ** -_decimals(sample[-1])
+    return _ends_in_mean(sample) or (bool(rounded) and _ends_finer(sample))
+
+
 def _ends_finer(sample: Floats) -> bool:
     """Whether the last value has more decimals than the rest, unlike a design's centre point."""
-    decimals = [len(f"{value:.7g}".partition(".")[2]) for value in (*_others(sample), sample[-1])]
-    return decimals[-1] > max(decimals[:-1])
+    return _decimals(sample[-1]) > max(map(_decimals, _others(sample)))
+
+
+def _decimals(value: float) -> int:
+    return len(f"{value:.7g}".partition(".")[2])

@@ -77,8 +77,8 @@ class BayesFactor(Result):
     h1: str = "the alternative"
     _: KW_ONLY
     w0: float = 0.5
-    basis: tuple[object, ...] | None = None
-    estimator: partial[Effect | Effects] | None = None
+    basis: tuple[Numbers, ...] | None = None
+    estimator: partial[Effect] | partial[Effects] | None = None
     data: str = ""
 
     def __post_init__(self) -> None:

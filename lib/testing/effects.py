@@ -28,7 +28,7 @@ from lib.numerics.integration.integrate import TOLERANCE, log_integral
 from lib.numerics.logspace import log_add
 from lib.numerics.roots import root
 from lib.regions import REALS, Region, theta
-from lib.results import Plottable, Result, named_mapping, plain
+from lib.results import Plottable, named_mapping, plain
 
 #: Around a peak, in its standard deviations: where a quantile or an integral should look first.
 AROUND_PEAK = np.array([-8, -3, 0, 3, 8.0])
@@ -312,11 +312,11 @@ class Effect(Plottable):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Effects(Result, Mapping[Hashable, Effect]):
+class Effects(Plottable, Mapping[Hashable, Effect]):
     """Several estimates: a regression's slopes by name, or those of an array of factors.
 
     ``effects[name]`` is one :class:`Effect`. ``median``, ``quantile`` and ``interval`` give the
-    values of all, by name or in the shape of the array.
+    values of all, by name or in the shape of the array. ``plot()`` draws their intervals.
 
     Examples
     --------

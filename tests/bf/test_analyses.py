@@ -42,6 +42,14 @@ def test_a_centred_normal_prior_gives_the_closed_form(t, n, sd):
     assert bf.ttest_from_t(t, n, prior=stats.norm(0, sd)).log_b10 == promised(float(expected))
 
 
+@pytest.mark.parametrize(("t", "n", "sd"), [(2.5, 80, 0.2), (2.5, 80, 1e-3), (14, 900, 0.01)])
+def test_a_normal_prior_of_any_width_keeps_its_tails(t, n, sd):
+    k = math.sqrt(1 + n * sd**2)  # t / k is then noncentral t
+    truth = stats.nct.logpdf(t / k, n - 1, 0.05 * n**0.5 / k) - stats.t.logpdf(t, n - 1)
+    found = bf.ttest_from_t(t, n, prior=stats.norm(0.05, sd)).log_b10
+    assert found == pytest.approx(truth - math.log(k), abs=2e-10)
+
+
 @pytest.mark.parametrize("alternative", SIDES)
 def test_the_cauchy_law_as_a_prior_is_the_default_test(alternative):
     t, n = np.array([[-14.9], [0.5], [1000]]), [3, 100]
@@ -219,12 +227,42 @@ def test_a_column_may_label_the_rows_of_counts():
             bf.table(pl.DataFrame(codes))
 
 
+def test_coded_observations_and_long_tables_are_not_taken_for_counts():
+    births = datasets.birth_weight()[["race", "smoke"]].apply(lambda x: pd.factorize(x)[0])
+    with pytest.raises(ValueError, match="looks like observations"):
+        bf.table(births)
+    with pytest.raises(ValueError, match="looks like a long table"):
+        bf.table(births.groupby(["race", "smoke"], as_index=False).size())
+    for column in births.race, pl.Series("race", births.race.to_numpy()):
+        with pytest.raises(ValueError, match="value_counts"):
+            bf.goodness_of_fit(column)
+    coins = datasets.coin_flips().eval("other = flips - same")[["same", "other", "flips"]]
+    assert bf.table(coins).log_b10 == bf.table(coins.to_numpy()).log_b10
+
+
+def test_probabilities_are_not_paired_with_categories_in_order_of_frequency():
+    rolls = [1] * 5 + [2] * 30 + [3] * 15
+    expected = bf.goodness_of_fit([5, 30, 15], [0.1, 0.6, 0.3]).log_b10
+    for counts in pd.Series(rolls).value_counts(), pl.Series(rolls).value_counts(sort=True):
+        assert bf.goodness_of_fit(counts, {1: 0.1, 2: 0.6, 3: 0.3}).log_b10 == promised(expected)
+        with pytest.raises(ValueError, match=r"order \[2, 3, 1\].*dict"):
+            bf.goodness_of_fit(counts, [0.1, 0.6, 0.3])
+    in_order = pd.Series(rolls).value_counts().sort_index()
+    assert bf.goodness_of_fit(in_order, [0.1, 0.6, 0.3]).log_b10 == expected
+
+
+def test_the_log_odds_ratio_of_a_table_names_its_direction():
+    counts = pd.DataFrame({"cured": [18, 9], "ill": [22, 51]}, pd.Index(["new", "old"], name="arm"))
+    estimate = bf.table(counts).estimate
+    assert estimate.name.endswith("of cured (arm = new against arm = old)") and estimate.median > 0
+
+
 def test_a_report_says_when_a_narrower_prior_reverses_a_table():
     coins = datasets.coin_flips()
     report = bf.table(np.column_stack([coins.same, coins.flips - coins.same])).report()
     assert "evidence for H0. But this depends on the prior" in report
     alike = bf.table([[50, 52], [49, 50], [51, 48]]).report()
-    assert "depends" not in alike and "an interval above 0 is no evidence" in alike
+    assert "depends" not in alike and "an interval above 0 is in itself no evidence" in alike
 
 
 def test_a_report_counts_the_rows_used_and_left_out():

@@ -93,3 +93,17 @@ def test_small_random_samples_are_never_refused():
     draws = [rng.poisson(2, (2000, 2, 8)), rng.normal(size=(2000, 2, 8)).round(1)]
     for x, y in np.concatenate(draws):
         assert require_observations(None, {"x": x, "y": y}) is None
+
+
+def test_a_rounded_mean_below_a_blank_row_is_refused_before_the_blank():
+    hours = [1.2, 2.4, 1.3, 0.8, 1.8, 4.6, np.nan]
+    for policy in "raise", "omit":
+        with pytest.raises(ValueError, match="mean row"):
+            bf.ttest([*hours, 2.02], nan_policy=policy)
+    omitted = bf.ttest([*hours, 2.0], nan_policy="omit")
+    assert omitted.log_b10 == bf.ttest([*hours[:-1], 2.0]).log_b10
+
+
+def test_a_word_among_numbers_is_named():
+    with pytest.raises(ValueError, match="'absent'"):
+        bf.ttest(["1.2", "2.4", "absent", "0.8"], [1, 2, 3, 5], paired=True)

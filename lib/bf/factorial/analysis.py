@@ -15,7 +15,7 @@ from lib.bf.factorial.terms import marginal_models, read_terms, require_marginal
 from lib.bf.factorial.variables import read_variables
 from lib.bf.prior_sensitivity import varied_by
 from lib.checks import as_number
-from lib.labelled import named_columns
+from lib.labelled import NanPolicy, named_columns
 
 _SCALE_POWERS = (-3, 3)  # a scale is in standard deviations, so real ones lie well within these
 
@@ -31,7 +31,7 @@ def anova(
     scale: float = 0.5,
     random_scale: float = 1.0,
     covariate_scale: float = 2**0.5 / 4,
-    nan_policy: inputs.NanPolicy = "raise",
+    nan_policy: NanPolicy = "raise",
 ) -> Anova:
     """Bayes factors for every model of a factorial, repeated-measures or mixed design.
 

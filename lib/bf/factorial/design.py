@@ -166,12 +166,24 @@ def random_terms(
     for name, subject in ((name, v) for name, v in variables.items() if v.random):
         own: list[Term] = [(), *(term[:-1] for term in named if term[-1] == name and term[:-1])]
         for term in terms if slopes else ():
-            if set(term) not in map(set, own) and all(subject.varies(variables[x]) for x in term):
+            new = set(term) not in map(set, own) and not _is_declared((*term, name), variables)
+            if new and all(subject.varies(variables[x]) for x in term):
                 lower = [other for other in own if len(other) < len(term)]
                 before, after = (_rank(subject, x, variables) for x in (lower, [*lower, term]))
                 own += [term] if before < after < subject.values.size else []
         found += [(*term, name) for term in own]
     return tuple(found)
+
+
+def _is_declared(term: Term, variables: Mapping[str, Variable]) -> bool:
+    """Whether a random factor has the same cells as a slope, as a split plot's whole plots do."""
+    codes = [variables[name].values for name in term]
+    return any(
+        not any(other.varies(variables[name]) for name in term)
+        and len(other.levels) == np.unique(codes, axis=1).shape[1]
+        for other in variables.values()
+        if other.random and other.name not in term
+    )
 
 
 def _rank(subject: Variable, terms: list[Term], variables: Mapping[str, Variable]) -> int:

@@ -14,7 +14,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import combinations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from scipy.special import softmax
@@ -24,8 +24,8 @@ from lib.bf.factorial.study import Study
 from lib.bf.factorial.tables import FactorTable, aligned, by_model, shown
 from lib.bf.factorial.terms import MOST_MODELS, Term, Terms, name_of
 from lib.bf.factorial.variables import describe
-from lib.bf.inputs import left_out
 from lib.checks import Floats, as_choice
+from lib.labelled import left_out
 from lib.results import Plottable
 from lib.selection.estimates import factor_of
 from lib.testing.bayes_factor import BayesFactor, grade
@@ -131,7 +131,7 @@ class Anova(Plottable):
 
         They are in the units of the response. A factor's effects hold at the covariates' means.
         """
-        return self[name_of(self._models[-1])].estimate
+        return cast(Effects, self[name_of(self._models[-1])].estimate)
 
     def table(self) -> DataFrame:
         """The models as a data frame, best first.

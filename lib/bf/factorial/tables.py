@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from lib.bf.factorial.terms import same_model
 from lib.checks import quoted
-from lib.results import Result, format_log
+from lib.results import Plottable, format_log
 from lib.testing.bayes_factor import BayesFactor
 
 if TYPE_CHECKING:
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from lib.labelled.series import NamedMapping
 
 
-class FactorTable(Result, dict[str, BayesFactor]):
-    """A dict of Bayes factors that prints as a table.
+class FactorTable(Plottable, dict[str, BayesFactor]):
+    """A dict of Bayes factors that prints as a table. ``plot()`` draws a bar for each.
 
     Examples
     --------

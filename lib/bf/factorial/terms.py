@@ -92,7 +92,7 @@ def same_model(name: str, names: Collection[str]) -> str:
         return name
 
     def terms_in(text: str) -> set[frozenset[str]]:
-        bare = re.sub("[` ]", "", re.sub(r"\b[CI]\(([^()]*)\)", r"\1", text))
+        bare = re.sub("[` ]", "", re.sub(r"\b[CI]\(([^()]*)\)", r"\1", text)).replace("^", "**")
         return {frozenset(term.split(":")) for term in bare.split("+")}
 
     return next((known for known in names if terms_in(known) == terms_in(name)), name)

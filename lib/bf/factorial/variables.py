@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 from scipy.linalg import helmert
 
 from lib.bf.factorial.terms import Formula
-from lib.bf.inputs import check_missing
 from lib.checks import Floats, Mask, as_floats, as_sample
-from lib.labelled import as_factor, is_categorical, precision, require_observations
+from lib.labelled import as_factor, check_missing, is_categorical, precision, require_observations
 from lib.labelled.columns import refuse_numbers_as_text
 from lib.labelled.formulas import FUNCTIONS, columns_read, explained, require_columns
 
@@ -134,7 +133,10 @@ def _computed(expression: str, data: Mapping[str, Any]) -> Floats:
             model_matrix(terms, frame, context=FUNCTIONS, na_action="ignore"), float
         )
     if values.shape[1] != 1:
-        raise ValueError(f"{expression} makes {values.shape[1]} columns; add each to the data.")
+        raise ValueError(
+            f"{expression} makes {values.shape[1]} columns; add it to the data as one column of "
+            "labels, or as a column for each covariate."
+        )
     missing = frame.isna().any(axis=1)
     as_sample(np.where(missing, 0, values[:, 0]), expression)
     return np.where(missing, np.nan, values[:, 0])

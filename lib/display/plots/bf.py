@@ -12,7 +12,7 @@ from lib.bf.paths import EvidencePath
 from lib.bf.prior_sensitivity import Sensitivity
 from lib.display.plots.dispatch import drawing
 from lib.display.style import GREY, H0, H1, INK
-from lib.testing.effects import Effect
+from lib.testing.effects import Effect, Effects
 
 _LOG_10 = math.log(10)
 
@@ -37,6 +37,20 @@ def prior_and_posterior(effect: Effect, ax: Axes, *, level: float = 0.95) -> Non
         ax.axvline(effect.null, color=H0, lw=1)
     ax.set_xlabel(effect.name.removeprefix("the "), parse_math=False)
     ax.set(ylabel="density under $H_1$", ylim=(0, None))
+    _legend_above(ax)
+
+
+@drawing(Effects)
+def intervals(effects: Effects, ax: Axes, *, level: float = 0.95) -> None:
+    """Each effect's median and credible interval. A grand mean, which has no null, is left out."""
+    shown = {name: effect for name, effect in effects.items() if effect.null is not None}
+    rows, ends = np.arange(len(shown)), [effect.interval(level) for effect in shown.values()]
+    ax.hlines(rows, *np.transpose(ends), color=H1, label=f"{100 * level:g}% interval")
+    ax.plot([effect.median for effect in shown.values()], rows, "o", color=H1, label="median")
+    for null in {effect.null for effect in shown.values()}:
+        ax.axvline(null or 0, color=H0, lw=1)
+    ax.set_yticks(rows, map(str, shown), parse_math=False)
+    ax.set(xlabel="effect under $H_1$", ylim=(len(shown) - 0.5, -0.5))
     _legend_above(ax)
 
 

@@ -6,7 +6,7 @@ from itertools import cycle, product
 import numpy as np
 from matplotlib.axes import Axes
 
-from lib.bf import Anova, AnovaSensitivity
+from lib.bf import Anova, AnovaSensitivity, FactorTable
 from lib.display.plots.bf import evidence_axis
 from lib.display.plots.dispatch import drawing
 from lib.display.style import ACCENT, GOLD, GREY, H0, H1, INK, PURPLE
@@ -16,11 +16,17 @@ from lib.results import format_log
 @drawing(Anova)
 def evidence_for_each_term(result: Anova, ax: Axes, *, threshold: float = 10) -> None:
     """A bar for each term's inclusion factor over matched models."""
-    logs = np.array(result.effects.log_b10.values())
+    evidence_for_each(result.effects, ax, threshold=threshold)
+
+
+@drawing(FactorTable)
+def evidence_for_each(factors: FactorTable, ax: Axes, *, threshold: float = 10) -> None:
+    """A bar for each Bayes factor."""
+    logs = np.array(factors.log_b10.values())
     colours = [H1 if log > 0 else H0 for log in logs]
     bars = ax.bar(np.arange(logs.size), logs / math.log(10), width=0.6, color=colours)
     ax.bar_label(bars, [format_log(log, 3) for log in logs], padding=2, fontsize="small")
-    ax.set_xticks(np.arange(logs.size), list(result.effects), parse_math=False)
+    ax.set_xticks(np.arange(logs.size), list(factors), parse_math=False)
     if logs.size > 4:
         ax.tick_params(axis="x", labelrotation=90)
     ax.set_xlim(-1, logs.size)

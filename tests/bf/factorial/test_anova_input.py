@@ -44,6 +44,12 @@ def test_columns_may_be_computed_in_the_formula():
     )
 
 
+def test_powers_and_factors_may_be_written_as_in_r():
+    data = DATA.assign(k=pd.factorize(DATA.b)[0], **{"x^2": DATA.x**2})
+    found = bf.anova("y ~ as.factor(k) + I(x^2)", data)["k + I(x^2)"]
+    assert found.log_b10 == pytest.approx(bf.anova("y ~ b + `x^2`", data)["b + x^2"].log_b10)
+
+
 def test_groups_may_number_their_own_subjects():
     data = design(a=2, group=2, id=5)
     nested = bf.anova("y ~ a * group", data, random="group:id")
@@ -106,6 +112,9 @@ def test_how_numbers_are_read():
         ("y ~ x", DATA.assign(x=DATA.x.round().astype(str)), {}, "numbers as text"),
         ("y ~ a * sex", DATA.assign(sex=DATA.b), {"random": "id"}, 'random="sex:id"'),
         ("y ~ a", DATA, {"random": "c:id"}, "no column 'c'"),
+        ("y ~ a", DATA.assign(a=DATA.a.mask(DATA.x > 4, "a0 ")), {}, "both 'a0' and 'a0 '"),
+        ("y ~ a", DATA.assign(a=np.where(DATA.x > 4, "Male", "male")), {}, "both 'Male' and"),
+        ("y ~ a", DATA.assign(a=DATA.a.mask(DATA.x > 4, "")), {}, "a has a blank label"),
         ("y ~ I(a)", DATA, {}, "holds categories"),
         ("y ~ id", DATA, {"random": "id"}, "no fixed term"),
         ("y ~ a", DATA, {"always": "b"}, "in the formula"),

@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -111,6 +112,8 @@ def test_which_slopes_the_data_identify():
     assert null("y ~ a * b", mixed.assign(id=mixed.id + mixed.b)) == "id + a:id"
     spelt = bf.anova("y ~ a + id + id:a", design(a=2, id=4, r=2), random="id", slopes=False)
     assert spelt["a"].h0 == "id + a:id"
+    split_plot = bf.anova("y ~ a + b", design(a=2, b=2, id=4), random=["id", "id:a"])
+    assert split_plot["a"].h0 == "id + b:id + a(id)"
 
 
 def test_the_order_of_the_formula_does_not_choose_the_slopes():
@@ -142,6 +145,15 @@ def test_estimates_recover_the_effects_of_a_large_study():
     median = bf.anova("y ~ a + x", data, random="id", slopes=False).estimate.median
     truth = {"mean": 1.5 + 0.2 * 3, "a[a0]": 1.5, "a[a1]": -1.5, "x": 0.2}
     assert dict(median) == pytest.approx(truth, abs=0.05)
+
+
+def test_the_memory_of_an_estimate_does_not_grow_with_the_subjects():
+    result = bf.anova("y ~ a", design(a=2, id=300, r=12, drop=0.4), random="id")
+    tracemalloc.start()
+    result.report()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2e7
 
 
 def test_sensitivity_repeats_the_analysis():

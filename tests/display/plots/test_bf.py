@@ -59,3 +59,13 @@ def test_the_posterior_is_drawn_with_95_percent_of_it_over_the_interval(estimate
     low, high = estimate.interval()
     inside = (low <= x) & (x <= high)
     assert np.trapezoid(density[inside], x[inside]) == pytest.approx(0.95, abs=0.01)
+
+
+def test_several_effects_are_drawn_as_intervals_and_several_factors_as_bars():
+    result = bf.anova("y ~ a", {"y": [1, 2, 4, 5, 7, 9, 9, 12], "a": list("aaabbbcc")})
+    ax, levels = drawn(result.estimate), ["a[a]", "a[b]", "a[c]"]
+    assert [label.get_text() for label in ax.get_yticklabels()] == levels
+    ends = np.array(ax.collections[0].get_segments())[:, :, 0]
+    assert ends == pytest.approx(np.array([result.estimate[x].interval() for x in levels]))
+    heights = [bar.get_height() for bar in drawn(result.pairwise()).containers[0]]
+    assert heights == pytest.approx(result.pairwise().log_b10.to_numpy() / math.log(10))
