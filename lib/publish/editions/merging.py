@@ -10,7 +10,7 @@ import yaml
 from lib.publish.editions import merging_text
 from lib.publish.editions.copying import Files
 from lib.publish.editions.merging_notebooks import is_python, merge_notebooks
-from lib.publish.editions.merging_text import BOTH, RELEASE, YOURS, Conflict, Merged
+from lib.publish.editions.merging_text import BOTH, RELEASE, STAYS_OUT, YOURS, Conflict, Merged
 from lib.publish.read.course import CourseError, parse_notebook
 
 MOVED = 0.4  # the share of its lines that a file must keep to count as moved
@@ -45,8 +45,7 @@ def merge(base: Files, yours: Files, release: Files) -> Plan:
             new_name = _moved_to(name, base, release, also_not=arrived | set(yours))
         if own_name is None:
             if new_name:
-                outcome = "you removed a file that the release changed, and it stays out"
-                plan.note(name, Conflict(outcome))
+                plan.note(name, Conflict(STAYS_OUT))
         elif not is_edited:
             plan.changes[own_name] = _with_line_ends(release.get(name), old, yours[own_name])
         elif new_name is None:

@@ -1,7 +1,7 @@
 """Merge two edits of one notebook, cell by cell. Running a cell is no edit, nor is re-wrapping."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Any
@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 
 from lib.publish.editions.merging_text import (
     RELEASE,
+    STAYS_OUT,
     YOURS,
     Conflict,
     Merged,
@@ -18,7 +19,7 @@ from lib.publish.editions.merging_text import (
     merge_prose,
     same_prose,
 )
-from lib.publish.read import cells
+from lib.publish.read import cells, markdown
 
 SAME_CELL = 0.6  # the share of words in common from which a cell without its id is recognised
 WRITTEN_BY_REFRESH = "colab-setup"
@@ -27,24 +28,30 @@ Cells = dict[str, NotebookNode]  # in order, by the id in the original if they s
 
 def merge_notebooks(base: NotebookNode, yours: NotebookNode, release: NotebookNode) -> Merged:
     original = {cell.id: cell for cell in base.cells}
-    theirs, mine = (
-        _traced(original, release.cells, "release"),
-        _traced(original, yours.cells, "you"),
-    )
+    theirs = _traced(original, release.cells, "release")
+    mine = _traced(original, yours.cells, "you")
     for key in [key for key in mine if key not in original]:  # both added the same cell
         same = (k for k in theirs if k not in original and k not in mine)
         if twin := next((k for k in same if theirs[k].source == mine[key].source), None):
             mine = {twin if k == key else k: cell for k, cell in mine.items()}
-    order, conflicts = _order([*original], [*mine], [*theirs])
+    order, conflicts = _order(original, mine, theirs)
+    orphans = set(_orphans(original, mine, theirs))
     merged: list[NotebookNode] = []
     for key in order:
         cell, found = _merge_cell(original.get(key), mine.get(key), theirs.get(key))
+        if key in orphans:
+            cell, found = None, [Conflict(STAYS_OUT, "", theirs[key].source)]
         if cell is not None:
             while any(cell.id == other.id for other in merged):
                 cell.id = f"{cell.id[:60]}-2"
             merged.append(cell)
         place = f"cell {len(merged)} ({cell.id})" if cell else f"after cell {len(merged)}"
-        conflicts += [replace(conflict, place=place) for conflict in found]
+        for conflict in found:
+            if not cell and conflicts and conflicts[-1].place == place:  # one passage, one entry
+                conflict = replace(
+                    conflict, release=f"{conflicts.pop().release}\n\n{conflict.release}"
+                )
+            conflicts.append(replace(conflict, place=place))
     metadata = _merge_data(base.metadata, yours.metadata, release.metadata)
     notebook = nbformat.from_dict({**release, "metadata": metadata, "cells": merged})
     return Merged(nbformat.v4.writes(notebook) + "\n", conflicts)
@@ -85,23 +92,43 @@ def _traced(original: Cells, edited: list[NotebookNode], side: str) -> Cells:
     return {keys.get(place, f"{side} {place}"): cell for place, cell in enumerate(edited)}
 
 
-def _order(
-    base: list[str], yours: list[str], release: list[str]
-) -> tuple[list[str], list[Conflict]]:
+def _order(base: Cells, yours: Cells, release: Cells) -> tuple[list[str], list[Conflict]]:
     """The order of the side that moved cells, with the other's cells after their neighbours."""
 
-    def shared(keys: list[str]) -> list[str]:
-        return [key for key in keys if key in base and key in yours and key in release]
+    def shared(side: Cells) -> list[str]:
+        return [key for key in side if key in base and key in yours and key in release]
 
     you_moved = shared(yours) != shared(base)
-    order, other = (list(yours), release) if you_moved else (list(release), yours)
-    place = 0
-    for key in other:
+    leader, other = (yours, release) if you_moved else (release, yours)
+    tails = {key for key in leader if key not in base and _carries_on(leader[key])}
+    order, place = list(leader), 0
+    for key, cell in other.items():
         if key not in order:
+            # A new exercise must not part the one before it from the end of its solution.
+            while key not in base and not _carries_on(cell) and tails & {*order[place : place + 1]}:
+                place += 1
             order.insert(place, key)
         place = order.index(key) + 1
     both_moved = you_moved and shared(release) not in (shared(base), shared(yours))
     return order, [Conflict("both reordered cells, and your order stands")] * both_moved
+
+
+def _orphans(base: Cells, yours: Cells, release: Cells) -> Iterator[str]:
+    """The release's new cells that belong to a section or an exercise that you removed."""
+    follows_a_gap, removed_level = False, 0  # of the removed heading above, if there is one
+    for key, cell in release.items():
+        is_removed = key in base and key not in yours
+        for heading in markdown.headings(cells.prose(cell) if cell.cell_type == "markdown" else ""):
+            if not 0 < removed_level < heading.level:
+                removed_level = heading.level * is_removed
+        is_new = key not in base and key not in yours
+        if is_orphan := is_new and follows_a_gap and bool(removed_level or _carries_on(cell)):
+            yield key
+        follows_a_gap = is_removed or is_orphan
+
+
+def _carries_on(cell: NotebookNode) -> bool:
+    return cells.kind(cell) in ("hint", "solution", "proof") or "answer" in cells.tags(cell)
 
 
 def _merge_cell(
@@ -111,8 +138,7 @@ def _merge_cell(
         return release or yours, []
     if yours is None:
         changed = release is not None and not _same_source(base, release)
-        outcome = "you removed a cell that the release changed, and it stays out"
-        return None, [Conflict(outcome, "", release.source)] if release and changed else []
+        return None, [Conflict(STAYS_OUT, "", release.source)] if release and changed else []
     if release is None:
         if _same_source(base, yours) and cells.tags(base) == cells.tags(yours):
             return None, []

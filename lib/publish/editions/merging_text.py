@@ -12,6 +12,7 @@ from difflib import SequenceMatcher
 from lib.publish.read import markdown
 
 YOURS, BOTH, RELEASE = "yours stands", "both stand", "the release's stands"
+STAYS_OUT = "you removed what the release changed, and it stays out"
 # A line that starts something of its own, and one that no other carries on.
 OPENS = re.compile(r"[ \t]*(?:$|[-+*:>] |\d+[.)] |[#|@<]|-->|\$\$|```|\([\w-]+\)=)")
 STANDS_ALONE = re.compile(r"[ \t]*(?:$|[#|<]|-->|\$\$|```|@(?!notes)|\([\w-]+\)=)")
@@ -133,12 +134,21 @@ def _merge(
             merged += together
         elif all(edit.start == edit.end for edit in own):
             added = [piece for edit in own for piece in edit.new]
-            merged += theirs + added
+            # At one place, what is indented carries on the lines above. Otherwise yours leads, so
+            # that a chapter of yours keeps its number.
+            leads = own[0].start == start and (start < end or _indent(added) >= _indent(theirs))
+            ahead = len(own[0].new) * leads
+            merged += added[:ahead] + theirs + added[ahead:]
             conflicts.append(Conflict(BOTH, "".join(added), "".join(theirs)))
         else:
             merged += mine
             conflicts.append(Conflict(YOURS, "".join(mine), "".join(theirs)))
     return merged + kept[position:], conflicts
+
+
+def _indent(pieces: list[str]) -> int:
+    first = next((piece.lstrip("\n") for piece in pieces if piece.strip()), "")
+    return len(first) - len(first.lstrip())
 
 
 def _matcher(base: list[str], side: list[str], key: Callable[[str], str]) -> SequenceMatcher[str]:

@@ -61,6 +61,21 @@ def test_a_line_that_you_added_is_never_lost(base, release, place):
         assert merge_text(base, yours, release).text.count("mine") == 1
 
 
+@pytest.mark.parametrize(
+    ("base", "yours", "release", "expected"),
+    [
+        ("- one", "- one;- mine", "- one;- new", "- one;- mine;- new"),
+        ("a;f(1)", "a;mine;f(1)", "a;f(2)", "a;mine;f(2)"),
+        ("a;f(1)", "a;f(1);mine", "a;f(2)", "a;f(2);mine"),
+        ("f:; a", "f:; a; mine", "f:; a;;g:; b", "f:; a; mine;;g:; b"),
+        ("f:; a", "f:; a;;mine:; c", "f:; a; b", "f:; a; b;;mine:; c"),
+    ],
+)
+def test_what_you_added_keeps_its_place(base, yours, release, expected):
+    sides = (side.replace(";", "\n") for side in (base, yours, release))
+    assert merge_code(*sides).text.replace("\n", ";") == expected
+
+
 def merged_cells(base, yours, release):
     sides = (
         {"a.ipynb": json.dumps(new_notebook(cells=c)).encode()} for c in (base, yours, release)
@@ -75,6 +90,25 @@ def test_cells_are_added_moved_and_removed_on_both_sides():
     a, b, c, d, mine, new = (text(f"Cell {name}.", name) for name in "abcdmn")
     cells, conflicts = merged_cells([a, b, c, d], [c, a, mine, b], [a, c, new, d])
     assert ("".join(cell.id for cell in cells), conflicts) == ("cnam", [])
+
+
+@pytest.mark.parametrize(
+    ("base", "yours", "release", "expected"),
+    [
+        ("A x s", "A x s y t", "A x s u", "A x s u y t"),
+        ("A x s", "A x s t", "A x s y", "A x s t y"),
+        ("A x s y", "A y", "A x s u n y", "A n y"),
+        ("A B x C", "A C", "A B n x D m E C", "A E C"),
+        ("A B x", "A x", "A B x n", "A x n"),
+    ],
+)
+def test_a_new_cell_goes_with_its_exercise_or_section(base, yours, release, expected):
+    known = {name: text(f"## {name}", name) for name in "ABCE"} | {"D": text("### D", "D")}
+    known |= {name: text(f"**Exercise.** {name * 9}", name) for name in "xy"}
+    known |= {name: text(name * 9, name, "solution") for name in "stu"}
+    known |= {name: code(name, name) for name in "mn"}
+    cells, _ = merged_cells(*([known[x] for x in side.split()] for side in (base, yours, release)))
+    assert " ".join(cell.id for cell in cells) == expected
 
 
 def test_cells_are_followed_when_an_editor_changed_their_ids():
