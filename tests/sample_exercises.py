@@ -3,12 +3,11 @@
 import os
 import shutil
 
+import forked
 import sample_course
 from PIL import Image
 from sample_course import ROOT, code, text
 
-# For `command`: it then comes from this project, as an installed one would, not from the course.
-INSTALLED = {"env": os.environ | {"PYTHONPATH": str(ROOT)}, "flags": ["-P"]}
 SLIP = "You gave <failures> & not {successes} ~ #1."
 ANSWERS = f"""from lib.display import Answer, Answers, require
 check = Answers()
@@ -64,6 +63,16 @@ def exercises():
             "quick-odd",
         ),
     ]
+
+
+def installed(root, *arguments):
+    """What this project's command prints, as an installed one would, in a course with a `lib`."""
+    if not forked.AVAILABLE:
+        environment = os.environ | {"PYTHONPATH": str(ROOT)}
+        return sample_course.command(root, *arguments, flags=["-P"], env=environment)
+    status, said = forked.run(root, list(arguments))
+    assert status == 0, said
+    return said
 
 
 def make(root):

@@ -68,10 +68,10 @@ def pdf(options: argparse.Namespace) -> None:
 
 
 def export(options: argparse.Namespace) -> None:
-    """Write the decks as editable PowerPoint files."""
-    from lib.publish.slides import powerpoint
+    """Write the decks with their notes, as PowerPoint files or as pages for the room."""
+    from lib.publish.slides import exporting
 
-    powerpoint.export(Course.here(), options.out, solutions=options.solutions, decks=options.deck)
+    exporting.export(Course.here(), options.out, options.format, options.solutions, options.deck)
 
 
 def refresh(options: argparse.Namespace) -> None:
@@ -182,7 +182,7 @@ def _parser() -> argparse.ArgumentParser:
         (build, "_build/html"),
         (serve, "_build/html"),
         (pdf, "_build/pdf"),
-        (export, "_build/pptx"),
+        (export, "_build/decks"),
     ):
         default = (enclosing_root() or Path.cwd()) / out
         of[run].add_argument(
@@ -220,7 +220,7 @@ def _parser() -> argparse.ArgumentParser:
     of[pdf].add_argument(
         "--steps", action="store_true", help="only the decks, with a page for each step"
     )
-    of[export].add_argument("--format", choices=["pptx"], default="pptx")
+    of[export].add_argument("--format", choices=["pptx", "reveal"], default="pptx")
     of[serve].add_argument("--port", type=int, default=8000, help="default 8000")
     of[update].add_argument(
         "--base",

@@ -15,7 +15,7 @@ from lib.publish import slides
 from lib.publish.printing import tex
 from lib.publish.read.course import Course
 from lib.publish.read.edition import Edition
-from lib.publish.slides import powerpoint
+from lib.publish.slides import exporting
 from lib.publish.slides.deck_html import deck_page
 
 
@@ -93,7 +93,7 @@ def test_decks_and_powerpoint_files_say_it_too(written, tmp_path):
                 cell["metadata"]["slideshow"] = {"slide_type": "slide"}
         path.write_text(json.dumps(notebook))
     edition = Edition(Course(written), written / "_build/outputs")
-    powerpoint.export(Course(written), tmp_path, solutions=None, decks=[])
+    exporting.export(Course(written), tmp_path, "pptx", solutions=None, decks=[])
     decks = slides.decks(edition)
     assert len(decks) == len(habits.HABITS) - 1
     for deck in decks:

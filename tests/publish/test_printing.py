@@ -1,4 +1,3 @@
-import os
 import shutil
 
 import pytest
@@ -14,48 +13,39 @@ from sample_course import (
     write_toc,
 )
 
+from lib.publish import printing
 from lib.publish.printing import tex
-from lib.publish.printing.browser import find_chromium
-from lib.publish.read.course import Course
+from lib.publish.read.course import Course, CourseError
 from lib.publish.read.edition import Edition
 
 
-def test_solutions_are_printed_apart_and_can_be_withdrawn(root, browser):
+@pytest.fixture(autouse=True)
+def programs():
     require(not tex.what_to_install() and shutil.which("pdftotext"), "TeX Live and poppler-utils")
-    config = root / "_config.yml"
+
+
+@pytest.mark.usefixtures("browser")
+def test_solutions_are_printed_apart_and_withdrawn_even_without_tex(root, tmp_path, monkeypatch):
+    config, out = root / "_config.yml", tmp_path / "out"
     config.write_text(config.read_text().replace("Bayesian tests", "R&D_1 50% $ tests"))
-    site = root / "_build/html"
-    command(root, "pdf", "--out", site / "pdf")
-    printed = all_text(site / "pdf")
+    command(root, "pdf", "--out", out)
+    printed = all_text(out)
     assert "r&d_1 50% $ tests" in printed["book.pdf"]
     assert printed["book.pdf"].index("aardvark") > printed["book.pdf"].index("lemma 2.1")
     assert "exercise 1.1" in printed["sheets/one.pdf"]
     assert "solution to exercise 1.1" in printed["keys/one.pdf"]
     assert "sums commute" in printed["handouts/lecture.pdf"]
-    assert files_with(site / "pdf", *SECRETS) == {"book.pdf", "keys/one.pdf", "handouts/one.pdf"}
-    assert not files_with(site / "pdf", NOTE)
+    assert files_with(out, *SECRETS) == {"book.pdf", "keys/one.pdf", "handouts/one.pdf"}
+    assert not files_with(out, NOTE)
 
-    command(root, "build", "--no-solutions")
-    assert not files_with(site, *SECRETS)
-    command(root, "pdf", "--no-solutions", "--out", site / "pdf")
-    assert not files_with(site, *SECRETS)
-    assert (site / "pdf/book.pdf").exists()
-
-
-@pytest.mark.usefixtures("browser")
-def test_without_tex_the_handouts_are_still_made(root, tmp_path):
-    programs = tmp_path / "bin"
-    programs.mkdir()
-    wrapper = programs / "chromium"
-    wrapper.write_text(f'#!/bin/sh\nPATH="{os.environ["PATH"]}" exec "{find_chromium()}" "$@"\n')
-    wrapper.chmod(0o755)
-    report = command(root, "pdf", ok=False, env=os.environ | {"PATH": str(programs)})
-    assert "texlive-xetex" in report
-    assert (root / "_build/pdf/handouts/one.pdf").exists()
+    monkeypatch.setattr(tex, "PROGRAMS", ["no-such-tex"])
+    with pytest.raises(CourseError, match="texlive-xetex"):
+        printing.write_pdfs(Course(root), out, solutions="none", decks=[])
+    assert not files_with(out, *SECRETS)
+    assert (out / "handouts/one.pdf").exists() and (out / "sheets/one.pdf").exists()
 
 
 def test_what_tex_cannot_print_is_named_by_its_cell(root, tmp_path):
-    require(not tex.what_to_install() and shutil.which("pdftotext"), "TeX Live and poppler-utils")
     unusual = "$θ ≤ 1$, ⚠ and `✓`"
     exercise = (
         f"**Exercise.** {unusual} ![A dot](dot.svg)\n$$\\begin{{align*}}a&=1\\end{{align*}}$$"
@@ -63,12 +53,13 @@ def test_what_tex_cannot_print_is_named_by_its_cell(root, tmp_path):
     (root / "chapters/dot.svg").write_text(
         '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><circle r="9"/></svg>'
     )
-    faulty = [text("# Coins ⚠"), text("A rare \U0010fffc."), text("So $\\thetaa = 1$.")]
-    write_chapter(root, "one", [*faulty, text(exercise)])
+    faulty = [text("# Coins ⚠"), text("A rare \U0010fffc."), text("So \U0010fffc $\\thetaa$.")]
+    write_chapter(root, "one", [*faulty, text(exercise), text("**Solution.** An aardvark.")])
     write_toc(root, "one")
     files, _, faults = tex.make(Edition(Course(root), root / "cache", "none"), tmp_path / "paper")
     assert len(faults) == 2 and set(files) == {"sheets/one.pdf"}
     assert "one.ipynb, cell 2" in faults[0] and "U+10FFFC" in faults[0]
     assert "one.ipynb, cell 3" in faults[1] and r"does not know the command \thetaa" in faults[1]
+    assert not files_with(tmp_path / "paper/source", "aardvark")
     sheet = all_text(files["sheets/one.pdf"].parent)[files["sheets/one.pdf"].name]
     assert all(character in sheet for character in "θ≤⚠✓")

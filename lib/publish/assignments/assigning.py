@@ -10,8 +10,10 @@ from pathlib import Path
 from lib.publish import delivery
 from lib.publish.assignments import exports, private, questions
 from lib.publish.assignments.assignment import Assignment, Item, Paper, in_points, read
+from lib.publish.assignments.exercises import role
 from lib.publish.assignments.papers import Layout
 from lib.publish.printing import tex
+from lib.publish.read import solutions
 from lib.publish.read.course import Course, CourseError
 from lib.publish.read.edition import Edition
 
@@ -21,11 +23,12 @@ IGNORED = b"/sheets/\n/keys/\n/canvas.zip\n/moodle.xml\n/.bayes-course.json\n/.g
 
 def assign(course: Course, path: Path, out: Path) -> None:
     assignment = read(path, course)
-    private.refuse_to_write(course, out)
+    private.refuse_to_write(course, out, "keys")
     for secret in filter(None, (path, assignment.roster)):
         private.hide_from_git(course, secret.resolve())
+    released = solutions.released(course, solutions.default_choice(course))
     for item in assignment.items:
-        print(_summary(item), flush=True)
+        print(_summary(item, item.exercise.page.name in released), flush=True)
     everyone = assignment.papers
     batches = [everyone[start : start + BATCH] for start in range(0, len(everyone), BATCH)]
     workers = min(os.cpu_count() or 1, 8, len(batches))
@@ -86,10 +89,13 @@ def _made(
     return files, faults
 
 
-def _summary(item: Item) -> str:
+def _summary(item: Item, is_released: bool) -> str:
     exercise = item.exercise
-    if exercise.is_quick_check:
-        return f"{item.title}: {item.label}, {in_points(item.points)}; its choices are shuffled."
     by_hand = f", {item.written:g} marked by hand" * bool(item.written)
-    numbers = "its numbers vary" if exercise.varies else "it is as in the book"
-    return f"{item.title}: {item.label}, {in_points(item.points)}{by_hand}; {numbers}."
+    if exercise.is_quick_check:
+        remark = "its choices are shuffled, but the site shows its answer"
+    else:
+        remark = "its numbers vary" if exercise.varies else "it is as in the book"
+        if is_released and any(role(cell) == "solution" for cell in exercise.cells):
+            remark += ", and _config.yml releases the book's solution"
+    return f"{item.title}: {item.label}, {in_points(item.points)}{by_hand}; {remark}."

@@ -66,11 +66,11 @@ def refuse_to_publish(site: Path) -> None:
         )
 
 
-def refuse_to_write(course: Course, out: Path) -> None:
+def refuse_to_write(course: Course, out: Path, secret: str) -> None:
     for folder in (out, *out.parents):
         if folder == course.root / "_build/html" or delivery.SITE in delivery.read_manifest(folder):
             raise CourseError(
-                f"The keys would be published with the site in {folder}; choose another --out."
+                f"The {secret} would be published with the site in {folder}; choose another --out."
             )
 
 

@@ -6,7 +6,7 @@ from lib.publish import delivery, slides
 from lib.publish.printing import handouts, tex
 from lib.publish.publishing import publishing, work_folder
 from lib.publish.read.course import Course, CourseError
-from lib.publish.slides.files import deliver_decks
+from lib.publish.slides.exporting import deliver_decks
 
 
 def write_pdfs(

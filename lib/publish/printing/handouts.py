@@ -1,19 +1,13 @@
 """Print decks with a browser: a page for each slide, or for each step."""
 
 import base64
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from sphinx.util.fileutil import copy_asset
-
-from lib.publish.delivery import write_whole
-from lib.publish.extension import theme
 from lib.publish.printing import browser, fonts
 from lib.publish.read.edition import Edition
-from lib.publish.site import explorer_data
-from lib.publish.slides import Deck, settings
-from lib.publish.slides.deck_html import deck_page
+from lib.publish.slides import Deck
+from lib.publish.slides.exporting import emptied, write_pages
 
 # For each slide: its text, and the TeX commands that MathJax could not set.
 READ_SLIDES = """[...document.querySelectorAll(".pdf-page > section")].map((slide) => [
@@ -32,12 +26,10 @@ def make(
     edition: Edition, decks: list[Deck], work: Path, *, steps: bool
 ) -> tuple[dict[str, Path], list[str]]:
     """The handouts by name, and a message for whatever they do not show as it was written."""
-    _write_decks(edition, decks, work)
+    write_pages(edition, decks, emptied(work))
     print("Printing the slide handouts ...", flush=True)
-    folder, query = (
-        "steps" if steps else "handouts",
-        "?print-pdf" + "&pdfSeparateFragments=true" * steps,
-    )
+    folder = "steps" if steps else "handouts"
+    query = "?print-pdf" + "&pdfSeparateFragments=true" * steps
     files = {f"{folder}/{deck.name}.pdf": work / f"{deck.name}.pdf" for deck in decks}
     faults: list[str] = []
     with browser.headless(work) as tab:
@@ -47,23 +39,6 @@ def make(
             pdf = tab.call("Page.printToPDF", preferCSSPageSize=True, printBackground=True)
             path.write_bytes(base64.b64decode(pdf["data"]))
     return files, faults
-
-
-def _write_decks(edition: Edition, decks: list[Deck], work: Path) -> None:
-    """The decks and the files that they load, as in the site, which takes far longer to build."""
-    shutil.rmtree(work, ignore_errors=True)
-    course = edition.course
-    own = [
-        course.root / name
-        for name in (*settings.sphinx_list(course, "html_static_path"), "_static")
-    ]
-    for folder in (theme.STATIC, course.lib / "display/static", *own):
-        copy_asset(folder, work / "_static")
-    for package, path, name in theme.BORROWED:
-        copy_asset(theme.package_folder(package) / path, work / "_static" / name)
-    texts = explorer_data.grid_files(c for page in course.notebooks for c in edition.cells(page))
-    for name, text in (texts | {deck.file: deck_page(edition, deck) for deck in decks}).items():
-        write_whole(work / name, text.encode())
 
 
 def _faults(deck: Deck, tab: browser.Tab) -> Iterator[str]:

@@ -27,14 +27,16 @@ def of(pdf: Path) -> str:
 def faults(pdf: Path) -> Iterator[str]:
     """A message for each dropped character, and for the error that stopped TeX."""
     log, place = of(pdf), f"The title or contents of {pdf.name}"
+    dropped: set[str] = set()  # a running head repeats one amid cells that do not have it
     for entry in ENTRY.finditer(log):
         if entry["place"]:
             place = unquote(entry["place"].replace("+", "%"))
-        elif entry["character"]:
-            yield f"{place}: {fonts.lacking(entry['character'])}"
-        else:
+        elif entry["error"] is not None:
             yield f"{place}: {_explained(entry['error'], log[entry.end() :])}"
             return
+        elif entry["character"] not in dropped:
+            dropped.add(entry["character"])
+            yield f"{place}: {fonts.lacking(entry['character'])}"
 
 
 def _explained(error: str, context: str) -> str:

@@ -100,8 +100,8 @@ def parts(edition: Edition, slide: Slide, writer: type[SlideText] = SlideText) -
     )
 
 
-def deck_page(edition: Edition, deck: Deck) -> str:
-    """The deck's HTML, which belongs in the site's ``slides`` folder."""
+def deck_page(edition: Edition, deck: Deck, *, on_site: bool = True) -> str:
+    """The deck's HTML, which belongs in a folder ``slides`` beside ``_static``."""
     look = settings.look(edition.course)
     return TEMPLATE.render(
         course=edition.course.title,
@@ -110,6 +110,8 @@ def deck_page(edition: Edition, deck: Deck) -> str:
         book=_address(Target(deck.page or edition.course.pages[0])),
         slides=[parts(edition, slide) for slide in deck.slides],
         look=look,
+        on_site=on_site,
+        with_notes=not (on_site and look.has_private_notes),
         is_dark=ImageColor.getcolor(look.colours["background"], "L") < 128,  # type: ignore[operator]
         byline=look.byline(deck.plan),
         logo=look.logo and file_url(look.logo),

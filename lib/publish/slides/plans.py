@@ -39,7 +39,9 @@ def follow(
         for chapter, name in entries:
             try:
                 if page := _chapter(edition, chapter):
-                    slides += _named(edition, page, written[page], name)
+                    slides += (found := _named(edition, page, written[page], name))
+                    if name and not found and not plan.is_ready_made:
+                        remarks.append(f"{plan.where} goes without {name}, which is held back.")
                 else:
                     dropped[chapter] = None
             except _Unknown as fault:

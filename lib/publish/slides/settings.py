@@ -26,6 +26,7 @@ class Look:
     logo: Path | None
     colours: dict[str, str]
     css: list[str]
+    has_private_notes: bool
 
     def byline(self, plan: "Plan | None") -> str:
         date = (plan and plan.date) or self.date
@@ -81,7 +82,9 @@ def look(course: Course) -> Look:
     author, code, date = map(
         _words, (course.config.get("author"), own.get("course_code"), own.get("date"))
     )
-    return Look(author, code, date, logo, colours, list(dict.fromkeys(css)))
+    if (notes := own.get("notes", "public")) not in ("public", "private"):
+        raise CourseError(f"_config.yml: the slides' notes are {notes}; write public or private.")
+    return Look(author, code, date, logo, colours, list(dict.fromkeys(css)), notes == "private")
 
 
 def sphinx_list(course: Course, name: str) -> list[str]:
@@ -98,7 +101,7 @@ def plans(course: Course) -> Iterator[Plan]:
 
 
 def _own(course: Course) -> dict[str, object]:
-    known = ("course_code", "date", "colours", "decks")
+    known = ("course_code", "date", "colours", "notes", "decks")
     return _mapping(course.config.get("slides"), "_config.yml, slides", known)
 
 

@@ -88,7 +88,7 @@
     if (isCopy) send("deck-controls?");
   }
 
-  // On paper, a link into the site would lead to the disk of whoever printed it.
+  // A link into the site leads nowhere from a deck that stands alone, or from paper.
   function unlinkLocalFiles() {
     for (const link of all("a[href]"))
       if (link.protocol === "file:" || link.hostname === "localhost") link.removeAttribute("href");
@@ -113,7 +113,7 @@
     await Promise.allSettled(all("img").map((image) => image.decode()));
     await document.fonts.ready;
     slides.forEach(fit);
-    if (printing) unlinkLocalFiles();
+    if (printing || !("onSite" in document.body.dataset)) unlinkLocalFiles();
     const laidOut = printing && new Promise((resolve) => Reveal.on("pdf-ready", resolve));
     await Reveal.initialize({
       width: 1280,

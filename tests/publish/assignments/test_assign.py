@@ -14,8 +14,8 @@ from xml.etree import ElementTree
 import pytest
 import sample_exercises
 from programs import require
-from sample_course import all_text, command
-from sample_exercises import INSTALLED, SLIP
+from sample_course import all_text
+from sample_exercises import SLIP, installed
 
 from lib.display import Answer
 from lib.publish.assignments import assigning, marking
@@ -42,7 +42,8 @@ def root(tmp_path_factory):
     root = sample_exercises.make(tmp_path_factory.mktemp("café course"))
     (root / "hw.yml").write_text(WORK)
     (root / "class list.csv").write_text(ROSTER, encoding="utf-8")
-    assert "[3/3] typeset" in command(root, "assign", "hw.yml", "--out", "out", **INSTALLED)
+    said = installed(root, "assign", "hw.yml", "--out", "out")
+    assert "[3/3] typeset" in said and said.count("releases the book's solution") == 3
     return root
 
 

@@ -6,8 +6,8 @@ import re
 import pytest
 import sample_exercises
 from playwright.sync_api import expect
-from sample_course import code, command, files_with, first_chapter, write_chapter
-from sample_exercises import INSTALLED, SLIP
+from sample_course import code, files_with, first_chapter, write_chapter
+from sample_exercises import SLIP, installed
 from site_checks import maths_faults, opened, settled
 
 from lib.publish import delivery
@@ -27,7 +27,7 @@ def root(tmp_path_factory):
         (folder / "open.csv").write_text("capybara")
         delivery.write_manifest(folder / "out", {private.PART: ["moodle.xml"]})
     write_chapter(root, "one", [code("folder = 'data'"), *first_chapter()])
-    command(root, "build", "--out", "all", **INSTALLED)
+    installed(root, "build", "--out", "all")
     return root
 
 
@@ -37,14 +37,14 @@ def test_marked_work_stays_at_home(root):
     assert not files_with(site, "90817263", "pangolin", "bandicoot", "range(130")
     assert not files_with(site, "<!--vary", "&lt;!--vary", "# vary k")
     with pytest.raises(CourseError, match="published with the site"):
-        private.refuse_to_write(Course(root), site / "homework")
+        private.refuse_to_write(Course(root), site / "homework", "keys")
     with pytest.raises(CourseError, match="belongs to marked work"):
         private.refuse_to_publish(root / "chapters/data/out")
 
 
 def test_practice_keeps_back_a_withheld_solution(root):
     assert "_practice/chapters/two.js" in files_with(root / "all", "quokka")
-    command(root, "build", "--no-solutions", "--out", "none", **INSTALLED)
+    installed(root, "build", "--no-solutions", "--out", "none")
     script = (root / "none/_practice/chapters/two.js").read_text()
     versions = json.loads(script.partition("=")[2].rstrip(";"))["ex-share"]
     assert [len(version["boxes"]) for version in versions] == [2] * 5

@@ -52,7 +52,7 @@ def taught(tmp_path_factory):
         text("# Dice\n\n$\\newcommand{\\E}{\\mathbb{E}}$"),
         code(EXPLORER, "explorer-line"),
         text("<!--slide Endless\n" + "".join(f"- Point {n}.\n" for n in range(1, 31)) + "-->"),
-        text("<!--slide Wide\n$$" + "a + " * 50 + "z$$\n@ask Is it\nlong?\n-->"),
+        text("<!--slide Wide\n$$" + "a + " * 50 + "z$$\n@pause\nSo.\n@ask Is it\nlong?\n-->"),
         slide_cell("## Habits\nIt costs \\\\$40.\n\n| What |\n|---|\n| $P(H|x)$ |", "slide"),
         slide_cell("$$\n\\begin{align*}\na &= \\E X \\\\\nb &= 2\n\\end{align*}\n$$", "fragment"),
         slide_cell(f"Feed the {NOTE}.", "notes"),

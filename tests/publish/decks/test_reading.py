@@ -131,6 +131,8 @@ def test_a_plan_picks_by_name_in_its_own_order(root, entries, expected):
 def test_a_plan_obeys_the_edition(root):
     settings(root, decks={"mine": ["one#ex-add", "one#solution to ex-add", "one"]})
     assert titles(deck(root, "mine", "none")) == ["Exercise 1.1 (add)", "Sums commute"]
+    (remark,) = deck(root, "mine", "none").remarks
+    assert "without solution to ex-add" in remark
 
 
 def test_minutes_are_added_up_and_held_against_the_class(root):
@@ -160,6 +162,7 @@ def test_long_slides_and_stray_notes_are_reported(root):
         ({"decks": {"../a": ["one"]}}, "write it like week-1"),
         ({"decks": {"Lecture": ["one"]}}, "Two decks would be"),
         ({"decks": ["one"]}, "indented lines"),
+        ({"notes": False}, "public or private"),
         ({"colours": {"accent": None}}, "with the quotes"),
     ],
 )

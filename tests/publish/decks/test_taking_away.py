@@ -7,9 +7,18 @@ import zipfile
 import pptx
 import pypdfium2
 import pytest
+from lxml import etree
+from playwright.sync_api import expect
 from sample_course import NOTE, SECRETS, command
+from site_checks import opened
 
+from lib.publish import slides
+from lib.publish.cli import main
 from lib.publish.printing import browser as browsers
+from lib.publish.read.course import Course, CourseError
+from lib.publish.read.edition import Edition
+from lib.publish.slides import exporting
+from lib.publish.slides.deck_html import deck_page
 from lib.publish.slides.powerpoint import equations
 
 pytestmark = pytest.mark.usefixtures("browser")
@@ -37,13 +46,14 @@ def test_a_handout_has_a_page_for_each_slide_or_step(taught, tmp_path):
     printed = pages(tmp_path / "steps/week-1.pdf")
     assert not handout.exists() and not any(word in " ".join(printed) for word in (*SECRETS, NOTE))
     assert ["Right." in page for page in printed if "Quick check" in page] == [False, True]
-    assert len(printed) == 10
+    assert len(printed) == 11
 
 
-def test_powerpoint_has_text_equations_stills_steps_and_notes(taught, tmp_path):
-    assert "with every solution" in command(taught, "export", "--format", "pptx", "--out", tmp_path)
+def test_powerpoint_has_text_equations_stills_steps_and_notes(taught, tmp_path, monkeypatch):
+    monkeypatch.chdir(taught)
+    main(["export", "--format", "pptx", "--out", str(tmp_path)])
     file = pptx.Presentation(tmp_path / "week-1.pptx")
-    cover, explorer, theorem, check, _, endless, _, habits = file.slides
+    cover, explorer, theorem, check, _, endless, wide, habits = file.slides
     assert "STAT 431 · Zoë <b>Lecturer</b>" in cover.placeholders[1].text
     assert explorer.shapes[1].element.xpath(".//@descr") == ["Explorer: A line."]
     assert "Slope 1." in "".join(explorer.element.itertext())
@@ -56,21 +66,48 @@ def test_powerpoint_has_text_equations_stills_steps_and_notes(taught, tmp_path):
     assert check.element.xpath(".//p:spTgt/@spid") == [str(answer.shape_id)]
     assert "No. Count." in check.notes_slide.notes_text_frame.text
     assert len(endless.placeholders[1].text_frame.paragraphs) == 30
+    assert wide.element.findall(".//{*}oMathPara") and "So." in "".join(wide.element.itertext())
     assert habits.element.findall(".//{*}tbl//{*}oMath") and habits.element.findall(".//{*}eqArr")
     for shape in (shape for slide in file.slides for shape in slide.shapes):
         assert shape.top + shape.height <= file.slide_height
 
     assert "aardvark" in xml_of(tmp_path / "one.pptx")
-    command(taught, "export", "--no-solutions", "--deck", "week-1", "--out", tmp_path)
-    command(taught, "export", "--deck", "one", "--out", tmp_path)
+    exporting.export(Course(taught), tmp_path, "pptx", "none", ["week-1"])
+    exporting.export(Course(taught), tmp_path, "pptx", None, ["one"])
     assert {path.name for path in tmp_path.glob("*.pptx")} == {"one.pptx", "week-1.pptx"}
     assert not any("aardvark" in xml_of(path) for path in tmp_path.glob("*.pptx"))
+
+
+def test_private_notes_are_only_in_the_decks_for_the_room(taught, tmp_path, browser):
+    course = Course(taught)
+    course.config["slides"]["notes"] = "private"
+    edition = Edition(course, taught / "_build/outputs")
+    on_site = deck_page(edition, *slides.chosen(edition, ["week-1"]))
+    assert NOTE not in on_site and "Sums commute" in on_site
+    with pytest.raises(CourseError, match="notes would be published"):
+        exporting.export(course, taught / "_build/html/decks", "pptx", None, [])
+    exporting.export(course, tmp_path, "reveal", None, ["week-1"])
+    with opened(browser, (tmp_path / "slides/week-1.html").as_uri(), faults := []) as page:
+        assert NOTE in page.evaluate("Reveal.getSlideNotes(Reveal.getSlide(2))")
+        assert not page.locator("section a[href]").count()
+        page.keyboard.press("Space")
+        page.get_by_role("slider").press("End")
+        expect(page.locator(".explorer [role=status]")).to_have_text("Slope 3.")
+    assert not faults
+
+
+def test_words_in_an_equation_have_the_form_that_the_schema_allows():
+    (equation,) = equations.convert([r"\(\textbf{if } x\)"]).values()
+    words = etree.fromstring(equation.xml("<a:rPr/>")).find("{*}r")
+    assert [etree.QName(x).localname for x in words.iter()] == ["r", "rPr", "nor", "rPr", "t"]
+    assert words[1].attrib == {"b": "1", "i": "0"}
 
 
 def test_an_equation_written_on_one_line_keeps_its_meaning():
     expected = {
         r"\frac{a+b}{2c} = \frac12": "(a+b)/(2c)=1/2",
         r"\frac1n \log \frac{p}{q}": "(1/n)log(p/q)",
+        r"\int \frac{m}{p} p": "∫(m/p)p",
         r"\sqrt{n+1}": "√(n+1)",
         r"\thetaa": r"\thetaa",
     }

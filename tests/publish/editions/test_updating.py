@@ -3,7 +3,6 @@
 import itertools
 import shutil
 import subprocess
-import sys
 import tarfile
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import nbformat
 import pytest
 from programs import require
 from sample_course import ROOT, files_with, text
+from sample_exercises import installed
 
 from lib.publish.cli import main
 from lib.publish.delivery import files_in
@@ -33,13 +33,6 @@ def replace_in(path, old, new):
     content = path.read_text(encoding="utf-8")
     assert old in content
     path.write_text(content.replace(old, new, 1), encoding="utf-8", newline="\n")
-
-
-def build_with_the_new_command(root):
-    script = (
-        f"import sys; sys.path.insert(0, {str(ROOT)!r}); import lib.publish.__main__ as m; m.main()"
-    )
-    subprocess.run([sys.executable, "-P", "-c", script, "build"], cwd=root, check=True)
 
 
 @pytest.fixture(scope="module")
@@ -74,16 +67,20 @@ def test_one_chapter_of_the_old_copy_builds(copy):
     others = [p.name for p in Course(copy).notebooks if not CHAPTER.startswith(p.name)]
     for name in others:
         replace_in(copy / "_toc.yml", f"      - file: {name}\n", "")
-    build_with_the_new_command(copy)
+    notebook = nbformat.read(copy / CHAPTER, 4)
+    for explorer in [cell for cell in notebook.cells if cell.id.startswith("explorer-")][1:]:
+        explorer.source = "None"  # they take most of the time
+    nbformat.write(notebook, copy / CHAPTER)
+    installed(copy, "build")
     assert "chapters/03-total-variation.html" in files_with(copy / "_build/html", "theorem 1.1")
 
 
 @pytest.mark.slow
 def test_the_whole_old_copy_builds_unchanged_and_after_an_update(copy, original):
-    build_with_the_new_command(copy)
+    installed(copy, "build")
     assert contents(copy) == contents(original)
     main(["update", "--base", str(original)])
-    build_with_the_new_command(copy)
+    installed(copy, "build")
     assert "chapters/04-bayes-factors.html" in files_with(copy / "_build/html", "theorem 4.1")
 
 
@@ -135,7 +132,7 @@ def test_an_interrupted_update_is_finished_or_undone(edited, original, monkeypat
         main(["update", "--base", str(original)])
     with pytest.raises(SystemExit, match="update was interrupted"):
         main(["build"])
-    main(["update", *then])
+    updating.undo(edited) if then else updating.update(edited)
     if then:
         assert contents(edited) == before
     else:

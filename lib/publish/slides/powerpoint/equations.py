@@ -60,7 +60,12 @@ class Equation:
         assert omml is not None
         style = etree.fromstring(f'<x xmlns:a="{A[1:-1]}">{properties}</x>')[0]
         for text in omml.iter(f"{M}t"):
-            text.addprevious(copy.deepcopy(style))
+            text.addprevious(own := copy.deepcopy(style))
+            run = text.getparent()
+            if run.find(f"{M}rPr/{M}nor") is not None:  # the schema gives words no maths style
+                weight = "".join(x.get(f"{M}val", "") for x in run.iter(f"{M}sty"))
+                own.attrib.update({flag: str(int(flag in weight)) for flag in "bi"})
+                etree.strip_elements(run, f"{M}sty", f"{M}scr")
         for node in list(omml.iter(*(M + name for name in STRUCTURES))):
             if node.find(f"{node.tag}Pr") is None:
                 node.insert(0, etree.Element(f"{node.tag}Pr"))
@@ -161,7 +166,8 @@ def _linear(node: etree._Element, baseline: int = 0) -> Iterator[Piece]:
             yield from [*part("num"), *plain(" choose "), *part("den")]
         case "f":
             quotient = [*part("num", grouped=True), *plain("/"), *part("den", grouped=True)]
-            after = _beside(node.itersiblings())[:1]
+            sums = list(node.iterancestors(f"{M}nary"))  # each holds only its first factor
+            after = _beside(s for x in (node, *sums[:1]) for s in x.itersiblings())[:1]
             before = _beside(node.itersiblings(preceding=True))[-1:]
             stands_alone = (_opens(node) or before in "+−") and after in {*ENDS, *RELATIONS}
             yield from quotient if stands_alone else [*plain("("), *quotient, *plain(")")]

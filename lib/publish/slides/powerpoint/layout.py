@@ -5,7 +5,6 @@ import itertools
 import math
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
 import pptx
 from pptx.dml.color import RGBColor
@@ -79,9 +78,6 @@ class Presentation:
             for shape in list(page.shapes):
                 drawingml.offer_equations(shape.element)
 
-    def save(self, path: Path) -> None:
-        self.file.save(str(path))
-
     def _style_master(self) -> None:
         """Widen the stock template, so that slides added by hand look like the rest."""
         self.file.slide_width, self.file.slide_height = Place(0, 720, 0, 1280).emu[2:]
@@ -138,6 +134,7 @@ class Presentation:
         pictures = sum(isinstance(block, Picture) for block in blocks)
         growth = max(_spare_height(blocks, size), 0) / max(pictures, 1)
         body, top = slide.placeholders[1], float(TOP)
+        outline = next((x for x in blocks if isinstance(x, list) and x[0].box is None), None)
         shapes: list[list[int]] = []  # their ids, step by step
         for step in steps:
             shapes.append([])
@@ -148,13 +145,13 @@ class Presentation:
                 elif isinstance(block, Table):
                     shape = _add_table(slide, block, top, size)
                 else:
-                    in_outline = not body.text_frame.text and block[0].box is None
-                    shape = box = body if in_outline else slide.shapes.add_textbox(*Place(0, 0).emu)
+                    box = body if block is outline else slide.shapes.add_textbox(*Place(0, 0).emu)
                     self._set_text(box, block, Place(top, height), size)
+                    shape = box
                 shape.element.getparent().append(shape.element)  # the order of reading aloud
                 shapes[-1].append(shape.shape_id)
                 top += shape.height / PIXEL + GAP * size
-        if body.shape_id not in itertools.chain(*shapes):
+        if outline is None:
             body.element.getparent().remove(body.element)
         self._footer(slide)
         if later := [step for step in shapes[1:] if step]:
@@ -215,8 +212,8 @@ def _line_widths(paragraph: Paragraph, size: float) -> list[float]:
     for run in paragraph.runs:
         bold = run.bold or drawingml.is_bold(paragraph)
         letter = CODE_LETTER if run.code else BOLD_LETTER if bold else LETTER
-        first, *others = (len(line) * letter * size for line in run.text.rstrip("\n").split("\n"))
-        widths = [*widths[:-1], widths[-1] + first, *others, *[0.0] * run.text.endswith("\n")]
+        first, *others = (len(line) * letter * size for line in run.text.split("\n"))
+        widths = [*widths[:-1], widths[-1] + first, *others]
     return widths if widths[-1] or len(widths) == 1 else widths[:-1]
 
 
