@@ -61,7 +61,7 @@ HABITS = {
             text(
                 "So\n\\begin{eqnarray}\nk &=& 1 \\nonumber\\\\\nl &\\lt& 2\n\\end{eqnarray}\nthen"
             ),
-            text("Spaced $t\\ \\ $ out by $u$."),
+            text("Spaced $t\\ \\ $ out by $\\LaTeX$."),
             text("$$m \\tag{1}$$ and $$n \\tag{1}$$ and $$o \\text{ if $p$} \\tag{*}$$"),
             text("\\begin{align}q &= 1 \\tag{top}\\\\ r &= 2 \\tag{by Bayes}\\end{align}"),
             text("\\begin{equation}s\\label{eq:last}\\end{equation} By \\eqref{eq:last}, done."),

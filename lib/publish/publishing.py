@@ -79,8 +79,9 @@ def check_text(edition: Edition) -> None:
         for cell in edition.text_cells(page):
             if cell.cell_type == "markdown":
                 edition.labels.relink(cell.source, page, cell, lambda target: None)
-    for message in edition.labels.dropped_links:
-        print(message)
+    for (name, file), numbers in edition.labels.dropped_links.items():
+        where = f"{name}, cell {', '.join(map(str, sorted(numbers)))}"
+        print(f"{where}: {file} is not in _toc.yml, so links to it are printed as plain text.")
 
 
 def remember(edition: Edition, out: Path) -> None:

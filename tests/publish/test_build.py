@@ -188,7 +188,7 @@ def test_a_dropped_chapter_leaves_the_site_and_is_reported(root):
     command(root, "build")
     write_toc(root, "two")
     report = command(root, "build")
-    assert "chapters/two.ipynb, cell 2 (thm-sum) refers to one.ipynb#thm-sum" in report
+    assert "two.ipynb, cell 2: one.ipynb is not in _toc.yml" in report
     assert "Lemma 1.1" in page(root, "chapters/two.html").text
     assert not files_with(root / "_build/html", "café coins")
 

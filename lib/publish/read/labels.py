@@ -77,7 +77,7 @@ class Labels:
 
     def __init__(self, course: Course) -> None:
         self.course = course
-        self.dropped_links: dict[str, None] = {}
+        self.dropped_links: dict[tuple[str, str], set[int]] = {}  # cells, by page and linked file
         self._pages = {page.name: page for page in course.pages}
         self._targets: dict[str, dict[str, Target]] = {}
         self._cells: dict[tuple[str, str], str] = {}
@@ -138,11 +138,7 @@ class Labels:
             words, file, label = (text[slice(*link.span(part))] for part in LINK.groupindex)
             target = self.find(page, cell, file, label)
             if target is None:
-                end = "#".join(filter(None, (file, label)))
-                self.dropped_links[
-                    f"{page.where(cell)} refers to {end}, which is not in _toc.yml; "
-                    "the link is printed as plain text."
-                ] = None
+                self.dropped_links.setdefault((page.path.name, file), set()).add(page.number(cell))
                 words = _omitted(words, label)
                 if SENTENCE_START.search(text[max(0, link.start() - 9) : link.start()]):
                     words = re.sub("^a(?=.* omitted chapter$)", "A", words)

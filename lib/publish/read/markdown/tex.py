@@ -15,6 +15,7 @@ COMMENT = re.compile(r"(\\.)|%.*")
 DEFINERS = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\def", r"\let"}
 OPERATOR = r"\DeclareMathOperator"
 MAX_EXPANSIONS = 10_000  # far above any formula's; a macro that uses itself gets there at once
+ONLY_IN_MATHJAX = {r"\lt": "<", r"\gt": ">", r"\LaTeX": r"\text{LaTeX}", r"\TeX": r"\text{TeX}"}
 # Environments that make a display of their own, and the same inside one.
 INNER = {
     "align": (r"\begin{aligned}", r"\end{aligned}"),
@@ -41,7 +42,7 @@ class Macros:
     """The macros that a notebook has defined so far, and those that only MathJax has."""
 
     defined: dict[str, Macro] = field(
-        default_factory=lambda: {r"\lt": Macro("<"), r"\gt": Macro(">")}
+        default_factory=lambda: {name: Macro(body) for name, body in ONLY_IN_MATHJAX.items()}
     )
 
     def expand(self, tex: str) -> str:
