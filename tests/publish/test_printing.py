@@ -1,7 +1,12 @@
 import shutil
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
+from PIL import Image
 from programs import require
+from pypdf import PdfReader
 from sample_course import (
     NOTE,
     SECRETS,
@@ -45,8 +50,19 @@ def test_solutions_are_printed_apart_and_withdrawn_even_without_tex(root, tmp_pa
     assert (out / "handouts/one.pdf").exists() and (out / "sheets/one.pdf").exists()
 
 
-def test_what_tex_cannot_print_is_named_by_its_cell(root, tmp_path):
-    unusual = "$θ ≤ 1$, ⚠ and `✓`"
+@pytest.fixture
+def web(tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    Image.new("RGB", (17, 9), "red").save(tmp_path / "red.gif")
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as web:
+        threading.Thread(target=web.serve_forever).start()
+        yield f"http://127.0.0.1:{web.server_port}"
+        web.shutdown()
+
+
+def test_what_tex_cannot_print_is_named_by_its_cell(root, tmp_path, web):
+    unusual = "$θ ≤ 1$, ⚠ and `✓`. See [the rate](rate.py), [the_data](<data.txt#a%20b>),"
+    unusual += f' <img src="{web}/red.gif"> and [![A badge]({web}/gone.svg)]({web}).'
     exercise = (
         f"**Exercise.** {unusual} ![A dot](dot.svg)\n$$\\begin{{align*}}a&=1\\end{{align*}}$$"
     )
@@ -63,3 +79,5 @@ def test_what_tex_cannot_print_is_named_by_its_cell(root, tmp_path):
     assert not files_with(tmp_path / "paper/source", "aardvark")
     sheet = all_text(files["sheets/one.pdf"].parent)[files["sheets/one.pdf"].name]
     assert all(character in sheet for character in "θ≤⚠✓")
+    assert "see the rate, the_data," in sheet and "[a badge, at" in sheet
+    assert 17 in [x.image.width for x in PdfReader(files["sheets/one.pdf"]).pages[0].images]

@@ -128,7 +128,7 @@ class PrintedPage(MystPage):
 
         def embedded(image: re.Match[str]) -> str:
             url = image[2].strip("<>")
-            if outside_code[image.start()] != image[0][0] or url.startswith(("http:", "https:")):
+            if outside_code[image.start()] != image[0][0] or url.startswith(pictures.ON_THE_WEB):
                 return image[0]
             url = image_url(url, self.page, cell)
             is_known = url.removeprefix("data:").startswith(KNOWN_TO_TEX)

@@ -25,6 +25,7 @@ DEBIAN = "texlive-xetex texlive-latex-extra texlive-fonts-recommended fonts-free
 # TeX Live wraps its log at a column unless told otherwise. The date makes every rerun the same.
 ENVIRONMENT = {"max_print_line": "100000", "SOURCE_DATE_EPOCH": "0", "FORCE_SOURCE_DATE": "1"}
 UNSETTLED = re.compile("There were undefined references|Table widths have changed")
+EXTENSIONS = ("extension.boxes", "extension.images", "printing.pictures")
 PREAMBLE = Path(__file__).with_name("preamble.tex")
 
 
@@ -129,7 +130,8 @@ def write_config(edition: Edition, source: Path, titles: dict[str, str]) -> None
         "makeindex": "",
     }
     config = {
-        "extensions": ["myst_nb", "lib.publish.extension.boxes", "lib.publish.extension.images"],
+        "extensions": ["myst_nb", *(f"lib.publish.{name}" for name in EXTENSIONS)],
+        "suppress_warnings": ["myst.xref_missing"],  # a link to a file is printed as its words
         "root_doc": next(iter(titles)),
         "myst_enable_extensions": ["colon_fence", "deflist", "dollarmath", "amsmath"],
         "myst_dmath_double_inline": True,
