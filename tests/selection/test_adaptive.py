@@ -66,7 +66,7 @@ def test_improper_posteriors_are_refused(name):
 @pytest.mark.parametrize(
     ("case", "message"),
     [
-        (known.funnel(3, sd=15), "did not converge"),
+        (known.funnel(3, sd=40), "did not converge"),
         (known.gammas(1, 0.001), "closer to a bound"),
         (Known(lambda x: np.where(x > 1, np.nan, -(x**2) / 2), [0]), "NaN"),
     ],

@@ -63,7 +63,10 @@ class Particles:
         squares = guide.squared_distances(points)
         log_q, shares = guide.split_density(squares)
         for _ in range(moves):
-            labels = (shares.cumsum(axis=0)[:-1] < rng.random(count)).sum(axis=0)
+            labels, left = np.zeros(count, np.intp), rng.random(count)
+            for share in shares[:-1]:  # many times as fast as cumsum down the columns
+                left -= share
+                labels += left > 0
             degrees = guide.degrees[labels]
             spread = (degrees + squares[labels, np.arange(count)]) / rng.chisquare(degrees + d)
             fresh = np.minimum(10 ** rng.uniform(-1.3, 0.5, (count, 1)), 1)  # small to complete

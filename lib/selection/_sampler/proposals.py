@@ -28,6 +28,7 @@ from lib.selection._sampler.tails import heavy_tails
 LARGEST_ERROR = 0.03
 _UNREACHED = 0.002  # mass that thin, curved tails can hide from both chains and draws
 _NEARLY_NORMAL, _HEAVY = 40, 3  # degrees of freedom: to fit the bulk, and to bound the weights
+_REGULAR = 0.7  # efficiency of Laplace's approximation, for a posterior that is all but normal
 _PARTICLES = 4096
 _MOVES = 20
 # For each round, the cost 1 + χ²(p, q) below which to sample, and above which to give up. A round
@@ -85,7 +86,11 @@ def _from_laplace(
         pilot = next(doubling_samples(density, proposal, size, rng, paired=True))
         if pilot.efficiency < (0.02 if many else 0.15):
             return None
-        fitted = fitted.refitted(pilot.points, 2, pilot.shares).with_degrees(_NEARLY_NORMAL)
+        fitted = fitted.refitted(pilot.points, 2, pilot.shares)
+        if not many and pilot.efficiency > _REGULAR:  # then thinner tails halve the draws needed
+            share, least = share / 2, max(least // 2, 2**12)
+        else:
+            fitted = fitted.with_degrees(_NEARLY_NORMAL)
         proposal = fitted.blended(defence, share)
     for sample in doubling_samples(density.with_gaps, proposal, max(least, size), rng, paired=True):
         # With many modes, chains add little: it is enough that no single draw moves the estimate.

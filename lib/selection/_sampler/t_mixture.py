@@ -101,8 +101,9 @@ class TMixture:
     def place(self, labels: Integers, whitened: Floats) -> Floats:
         """The points with these coordinates in the frames of these components."""
         points = np.empty_like(whitened)
-        for k in np.unique(labels):
-            points[labels == k] = self.means[k] + whitened[labels == k] @ self.frames[k].T
+        for k in np.flatnonzero(np.bincount(labels)):
+            own = np.flatnonzero(labels == k)
+            points[own] = self.means[k] + whitened.take(own, axis=0) @ self.frames[k].T
         return points
 
     def from_uniforms(self, uniforms: Floats, *, paired: bool = False) -> Floats:
