@@ -14,6 +14,7 @@ from collections.abc import Callable
 import numpy as np
 
 from lib.checks import Floats, Integers
+from lib.models.linear.least_squares import triangular_factor
 from lib.selection.model_space import ModelSpace
 
 _LARGEST_STACK = 2**17  # numbers; a larger stack is finished in halves, inside the cache
@@ -34,7 +35,8 @@ def residual_squares(factor: Floats, space: ModelSpace, advance: Callable[[int],
         for part in _parts(children):
             walk(children[:, :, part], child_numbers[part], levels[1:])
 
-    walk(factor[:, :, None], np.zeros(1, np.intp), _levels(space))
+    root, levels, _ = _root(factor, space)
+    walk(root, np.zeros(1, np.intp), levels)
     return squares
 
 
@@ -58,13 +60,23 @@ def weighted_coefficients(factor: Floats, space: ModelSpace, weights: Floats) ->
             total[width:] += below[:, : len(numbers)]
         return total
 
-    return sums(factor[:, :, None], np.zeros(1, np.intp), _levels(space))[:-1, 0]
+    root, levels, columns = _root(factor, space)
+    return sums(root, np.zeros(1, np.intp), levels)[np.argsort(columns), 0]
 
 
-def _levels(space: ModelSpace) -> _Levels:
+def _root(factor: Floats, space: ModelSpace) -> tuple[Floats, _Levels, Integers]:
+    """The first stack, the levels and the order of the columns.
+
+    Kept terms come first and then the widest, so that the many deep nodes are small.
+    """
     bits = np.zeros(len(space.names), dtype=int)
     bits[space.free] = 2 ** np.arange(len(space.free))
-    return list(zip(space.widths.tolist(), bits.tolist(), strict=True))
+    order = np.lexsort([-space.widths, ~space.always])
+    columns = np.argsort(np.repeat(np.argsort(order), space.widths), kind="stable")
+    if (np.diff(columns) < 0).any():
+        factor = triangular_factor(factor[:, np.append(columns, -1)])
+    levels = list(zip(space.widths[order].tolist(), bits[order].tolist(), strict=True))
+    return factor[:, :, None], levels, columns
 
 
 def _parts(stack: Floats) -> list[slice]:
@@ -81,9 +93,13 @@ def _children(stack: Floats, numbers: Integers, width: int, bit: int) -> tuple[F
     children = np.empty((size, size, 2 * nodes))  # below the diagonal nothing is ever read
     for i in range(size):
         children[i, i:, nodes:] = stack[width + i, width + i :]
-    for _ in range(width - 1):
-        stack = _without_first_column(stack, np.empty_like(stack[1:, 1:]))
-    _without_first_column(stack, children[:, :, :nodes])
+    if width > nodes:  # a few large nodes are factored afresh
+        rest = np.triu(stack.transpose(2, 0, 1))[:, :, width:]
+        children[:, :, :nodes] = np.moveaxis(np.linalg.qr(rest, mode="r"), 0, 2)
+    else:
+        for _ in range(width - 1):
+            stack = _without_first_column(stack, np.empty_like(stack[1:, 1:]))
+        _without_first_column(stack, children[:, :, :nodes])
     return children, np.concatenate([numbers, numbers + bit])
 
 
