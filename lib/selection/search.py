@@ -7,11 +7,12 @@ proportion to it, and run until the inclusion probabilities have the standard er
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from lib.checks import AccuracyError, Floats, Mask, Seed, as_count, as_probability
+from lib.labelled import complete_rows
 from lib.models.linear.formula import predictors_and_response
 from lib.models.linear.least_squares import Correlations, correlations, triangular_factor
 from lib.models.linear.model import one_or_many
@@ -52,10 +53,9 @@ class SubsetSearch(Selection):
     ('x1', 'x2', 'x4')
     """
 
-    def __init__(
-        self, prior: GPrior, space: ModelSpace, data: Correlations, chains: Chains, tally: Tally
-    ) -> None:
-        self.prior, self._space, self._data, self._table = prior, space, data, data.table
+    def __init__(self, data: Correlations, chains: Chains, tally: Tally, omitted: int) -> None:
+        self.prior, self._space = chains.prior, (space := chains.space)
+        self._data, self._table, self._omitted = data, data.table, omitted
         self.sweeps = tally.sweeps * len(chains.held)
         self.size_probs = read_only(tally.sizes / tally.sizes.sum())
         self._inclusion, self._errors = tally.inclusion()
@@ -116,10 +116,10 @@ class SubsetSearch(Selection):
 
     def __str__(self) -> str:
         rest = np.sort(self._inclusion)[:-_SHOWN]
+        work = f"A search of {self.sweeps:,} sweeps among {len(self.names):,} predictors"
         return "\n".join(
             [
-                f"A search of {self.sweeps:,} sweeps among {len(self.names):,} predictors, "
-                f"n = {self.n:,}: {self.prior}; {self.model_prior}.",
+                self._heading(work, self.prior),
                 *self._rows(self._leading()),
                 *([f"  and {len(rest):,} more, none above {rest[-1]:.3f}"] if len(rest) else []),
                 f"The largest standard error is {self._errors.max():.1g}.",
@@ -135,6 +135,7 @@ def search_subsets(
     scale: float = 1,
     model_prior: ModelPrior = "uniform",
     always: Names = (),
+    nan_policy: Literal["raise", "omit"] = "raise",
     tolerance: float | None = None,
     rng: Seed = None,
     progress: bool | None = None,
@@ -143,7 +144,7 @@ def search_subsets(
 
     Parameters
     ----------
-    X, y, g, scale, model_prior, always
+    X, y, g, scale, model_prior, always, nan_policy
         As for :func:`all_subsets`, with up to 5,000 columns. There may be more columns than rows;
         models with over n − 2 slopes, or with collinear ones, then have no weight.
     tolerance : float, optional
@@ -173,6 +174,7 @@ def search_subsets(
     """
     from tqdm import tqdm  # here, because it slows every import of the library
 
+    X, y, omitted = complete_rows(X, y, nan_policy)
     prior, (table, response) = GPrior(g, scale), predictors_and_response(X, y)
     n, columns = table.values.shape
     if not 1 <= columns <= _MOST_COLUMNS:
@@ -192,7 +194,7 @@ def search_subsets(
     hidden, delay = progress is False, 0 if progress else 2
     with tqdm(unit=" sweeps", unit_scale=True, disable=hidden, delay=delay) as bar:
         tally = _sample(chains, space, tolerance, bar)
-    return SubsetSearch(prior, space, data, chains, tally)
+    return SubsetSearch(data, chains, tally, omitted)
 
 
 def _starts(data: Correlations, space: ModelSpace, rng: np.random.Generator) -> Mask:

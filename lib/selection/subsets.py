@@ -14,14 +14,15 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from scipy.special import expit, logsumexp
 
 from lib.checks import Floats, as_choice, as_count
+from lib.labelled import complete_rows
 from lib.models.linear.formula import predictors_and_response
-from lib.models.linear.generalised import FAMILIES
+from lib.models.linear.generalised import FAMILIES, Dispersion
 from lib.models.linear.model import one_or_many
 from lib.models.linear.priors import GPrior, checked_regression
 from lib.models.linear.table import Predictors, Table
@@ -89,6 +90,7 @@ class Selection(Plottable):
 
     _space: ModelSpace
     _table: Table
+    _omitted: int  # rows with missing values
     _inclusion: Floats
     _errors: Floats
     _coefficients: tuple[float, Floats]
@@ -136,6 +138,10 @@ class Selection(Plottable):
         """The posterior mean of the intercept, averaged over models."""
         return self._coefficients[0]
 
+    def _heading(self, work: str, priors: object) -> str:
+        omitted = f", after leaving out {self._omitted:,} with missing values" * bool(self._omitted)
+        return f"{work}, n = {self.n:,}{omitted}: {priors}; {self.model_prior}."
+
     def _rows(self, shown: list[int]) -> list[str]:
         """The table of these terms, as lines of text."""
         slopes = np.split(self._coefficients[1], np.cumsum(self._space.widths))
@@ -172,7 +178,10 @@ class AllSubsets(Selection):
     ('x1', 'x2', 'x4')
     """
 
-    def __init__(self, prior: GPrior, space: ModelSpace, fits: NormalFits | GeneralisedFits):
+    def __init__(
+        self, prior: GPrior, space: ModelSpace, fits: NormalFits | GeneralisedFits, omitted: int
+    ) -> None:
+        self._omitted = omitted
         self.prior, self._space, self._fits, self._table = prior, space, fits, fits.table
         log_probs = fits.log_b10()  # P(γ | y) = w_γ B_γ / Σ w B, in logarithms and in place
         log_probs += space.log_prior()
@@ -332,7 +341,7 @@ class AllSubsets(Selection):
     def __str__(self) -> str:
         return "\n".join(
             [
-                f"All {self._count():,} subsets, n = {self.n:,}: {self._fits}; {self.model_prior}.",
+                self._heading(f"All {self._count():,} subsets", self._fits),
                 *self._rows(list(range(len(self.names)))),
                 "The most probable models, with B10 against the intercept alone:",
                 *(f"  {subset}" for subset in self.best(3)),
@@ -349,6 +358,8 @@ def all_subsets(
     model_prior: ModelPrior = "uniform",
     always: Names = (),
     family: str = "normal",
+    dispersion: Dispersion = None,
+    nan_policy: Literal["raise", "omit"] = "raise",
     progress: bool | None = None,
 ) -> AllSubsets:
     """Weigh every subset of the predictors in a regression with an intercept.
@@ -375,6 +386,13 @@ def all_subsets(
         The law of y. A logistic response is 0 and 1, truth values, or two categories of which the
         second counts as 1. These two families are computed by quasi-random importance sampling,
         the same on every run, and give their standard errors as ``error``.
+    dispersion : float or "estimate", optional
+        For counts, their variance over their mean. The Poisson law takes it to be 1, and finds
+        effects in the noise if it is larger, so by default counts that clearly vary more about
+        the full model are refused. "estimate" takes it from that model, and divides the log
+        likelihood by it (quasi-Poisson). A number is used as it is; 1 insists on the Poisson law.
+    nan_policy : {"raise", "omit"}
+        Whether to refuse rows with a missing value or leave them out, of every model alike.
     progress : bool, optional
         Show a progress bar. The default shows one where the work takes a second or more.
 
@@ -385,6 +403,13 @@ def all_subsets(
     See Also
     --------
     search_subsets : For more than 25 terms to choose from. (The other families take 16.)
+
+    Notes
+    -----
+    The intercept has a flat prior. With a model's columns X centred, its slopes have the prior
+    N(0, g c (X'X)⁻¹), where c is σ² for a normal response (and log σ is flat), 4 for a logistic
+    one and 1 for counts. So at g = n a predictor's standard deviation is expected to move the log
+    odds by about 2, or the log rate by about 1; ``scale`` multiplies these.
 
     References
     ----------
@@ -406,6 +431,9 @@ def all_subsets(
     from tqdm import tqdm  # here, because it slows every import of the library
 
     normal = as_choice(family, "family", ("normal", *FAMILIES)) == "normal"
+    if dispersion is not None and family != "poisson":
+        raise ValueError('dispersion is for counts; drop it, or give family="poisson".')
+    X, y, omitted = complete_rows(X, y, nan_policy)
     prior, (table, response) = GPrior(g, scale), predictors_and_response(X, y)
     space = model_space(table.terms, always, model_prior)
     p, most = len(space.free), MOST_TERMS if normal else MOST_GENERALISED
@@ -419,7 +447,9 @@ def all_subsets(
     with tqdm(total=2**p, unit=" models", unit_scale=True, disable=not shown) as bar:
         if normal:
             fit = checked_regression(table, response, g)
-            return AllSubsets(prior, space, NormalFits(fit, space, prior, bar.update))
+            return AllSubsets(prior, space, NormalFits(fit, space, prior, bar.update), omitted)
         fixed = prior.g or len(table.values) * prior.scale**2
-        fits = GeneralisedFits(table, response, space, FAMILIES[family], fixed, bar.update)
-        return AllSubsets(GPrior(fixed), space, fits)
+        fits = GeneralisedFits(
+            table, response, space, FAMILIES[family], fixed, dispersion, bar.update
+        )
+        return AllSubsets(GPrior(fixed), space, fits, omitted)

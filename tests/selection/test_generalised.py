@@ -60,6 +60,33 @@ def test_large_counts_reach_their_limit():
     assert all_subsets(x, y, family="poisson").model("x1").log_b10 == approx(limit, abs=1e-4)
 
 
+def test_overdispersed_counts_are_refused_or_allowed_for():
+    rng = np.random.default_rng(1)
+    table, group = rng.normal(size=(120, 3)), np.arange(120) % 2
+    y = 5 * rng.poisson(8 + 4 * group)  # five times as variable as Poisson counts
+    with pytest.raises(ValueError, match='overdispersed.*dispersion="estimate"'):
+        all_subsets(table, y, family="poisson")
+    assert "dispersion" not in str(all_subsets(table, y, family="poisson", dispersion=1))
+
+    pearson = sum(own.var() * 60 / own.mean() for own in (y[::2], y[1::2])) / 118
+    estimated = all_subsets(group, y, family="poisson", dispersion="estimate")
+    assert f"dispersion {pearson:.3g}" in str(estimated)
+
+    table[:, 0] = group
+    scaled = all_subsets(table, y, family="poisson", dispersion=5)
+    plain = all_subsets(table, y / 5, family="poisson")
+    assert scaled.log_probs == approx(plain.log_probs)
+    assert scaled.predict(table[:2]) == approx(5 * plain.predict(table[:2]))
+    assert scaled.intercept == approx(plain.intercept + np.log(5))
+
+
+def test_rare_poisson_counts_are_not_taken_for_overdispersed():
+    x = np.linspace(-3, 3, 100)
+    y = np.random.default_rng(0).poisson(np.exp(2 * x - 3))
+    y[5] = 1  # where the mean is 0.0002, which makes Pearson's statistic huge
+    assert all_subsets(x, y, family="poisson").inclusion["x1"] == approx(1)
+
+
 def test_the_coding_of_factors_and_of_the_response_changes_nothing():
     births = datasets.birth_weight()
     result = all_subsets("low ~ lwt + C(race) * smoke", births, family="logistic", always="lwt")

@@ -1,4 +1,5 @@
 import math
+from functools import partial
 
 import mpmath as mp
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from pytest import approx
 from scipy.special import betaln, softmax
 
-from lib import GPrior, Linear, all_subsets, bf, compare, datasets
+from lib import GPrior, Linear, all_subsets, bf, compare, datasets, search_subsets
 from lib.numerics.g_mixture import zellner_siow
 
 CEMENT = datasets.hald_cement()
@@ -228,6 +229,19 @@ def test_a_formula_takes_polynomials_and_dotted_names():
     assert bf.regression("y ~ poly(rain.mm, 2)", data).log_b10 == approx(written_out.log_b10)
 
 
+@pytest.mark.parametrize("select", [all_subsets, partial(search_subsets, tolerance=0.1, rng=0)])
+def test_rows_with_missing_values_are_left_out_of_every_model(select):
+    data = grouped_data()
+    complete = select("y ~ x + soil", data.drop([3, 7, 9]))
+    data.loc[3, "x"] = data.loc[7, "soil"] = data.loc[9, "y"] = data.loc[11, "z"] = None
+    for given in ("y ~ x + soil", data), (data[["x", "soil"]], data["y"][::-1]):
+        result = select(*given, nan_policy="omit")
+        assert result.inclusion.tolist() == approx(complete.inclusion.tolist())
+        assert "n = 57, after leaving out 3" in str(result)
+        with pytest.raises(ValueError, match="missing"):
+            select(*given)
+
+
 def test_progress_bar(capsys):
     all_subsets(X, Y)
     assert not capsys.readouterr().err
@@ -273,8 +287,11 @@ def test_bad_data(table, y, message):
         {"model_prior": 1},
         {"family": "gamma"},
         {"scale": 0},
+        {"nan_policy": "drop"},
+        {"dispersion": 2},
+        {"dispersion": "quasi", "family": "poisson"},
     ],
 )
 def test_bad_options(options):
     with pytest.raises(ValueError, match=f"{next(iter(options))} is"):
-        all_subsets(X, Y, **options)
+        all_subsets(X, Y.round(), **options)

@@ -7,6 +7,9 @@ and Held, 2011). For g = n this gives η a prior spread of √c for each predict
 
 The posterior is log-concave, so Newton's method finds its one mode. Laplace's approximation to
 the marginal likelihood is then corrected by importance sampling from a t law at that mode.
+
+Counts whose variance is φ times their mean have their log likelihood divided by φ. That is the
+Poisson log likelihood of y / φ, with log φ taken from the intercept.
 """
 
 from __future__ import annotations
@@ -15,26 +18,35 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betaln, expit, gammaincinv, gammaln, logit, ndtri
+from scipy.special import betaln, chdtrc, gammaincinv, gammaln, logit, ndtri
 from scipy.stats import qmc
 
-from lib.checks import AccuracyError, Floats, Numbers, quoted, snap_to_whole
+from lib.checks import AccuracyError, Floats, Numbers, as_choice, as_positive, quoted, snap_to_whole
 from lib.labelled import as_factor, is_categorical
 from lib.models.linear.table import Table, factor_levels
 
 #: Independent scramblings of the Sobol sequence, whose spread gives the standard error.
 REPLICATES = 16
 _DF = 6  # of the proposal: its tails must cover a posterior that separation has skewed
+_VAGUE = 100  # g / n for a fit that is all but maximum likelihood, and always exists
 _MOST_STEPS = 200  # Newton's method takes about 6, and 30 under separation
+# A dispersion is refused if it is above this, and Poisson counts would reach it so seldom.
+_HARMLESS_DISPERSION, _SELDOM = 1.2, 1e-4
+
+Dispersion: TypeAlias = float | Literal["estimate"] | None
 
 
 def _softplus(eta: Floats) -> Floats:
     size = np.abs(eta)  # twice as fast as logaddexp(0, eta)
     return (eta + size) / 2 + np.log(1 + np.exp(-size))
+
+
+def _logistic(eta: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.maximum(eta, -700)))  # up to three times as fast as expit
 
 
 def _bernoulli_variance(mean: Numbers) -> Numbers:
@@ -73,12 +85,33 @@ class Family(NamedTuple):
         return float(gammaln(total)) - total * math.log(n)
 
 
-LOGISTIC = Family("logistic", _softplus, expit, logit, _bernoulli_variance)
+LOGISTIC = Family("logistic", _softplus, _logistic, logit, _bernoulli_variance)
 FAMILIES = {
     "logistic": LOGISTIC,
     "binomial": LOGISTIC,
     "poisson": Family("Poisson", np.exp, np.exp, np.log, np.positive),
 }
+
+
+def dispersion_of(y: Floats, design: Floats, given: Dispersion) -> float:
+    """The φ to use for counts, whose full model has this design; see :class:`Posteriors`."""
+    if isinstance(given, str):
+        as_choice(given, "dispersion", ("estimate",))
+    elif given is not None:
+        return as_positive(given, "dispersion")
+    mode, _ = Posteriors(FAMILIES["poisson"], design[None], y, _VAGUE * len(y)).modes()
+    mean, df = np.exp(mode[0, 0] @ design).clip(1e-300), len(y) - len(design)
+    # Pearson's statistic, less a term of mean 0 that would swamp it where counts are rare.
+    phi = float(((y - mean) * (y - mean - 1) / mean).sum()) / df
+    if given:
+        return max(phi, 1)
+    if phi > _HARMLESS_DISPERSION and chdtrc(df, df * phi) < _SELDOM:
+        raise ValueError(
+            f"y is overdispersed: even about the full model it varies {phi:,.1f} times as much as "
+            'Poisson counts do, so noise would pass for effects. Give dispersion="estimate" to '
+            "allow for that, or dispersion=1 to assume the Poisson law all the same."
+        )
+    return 1
 
 
 @dataclass(frozen=True, eq=False)

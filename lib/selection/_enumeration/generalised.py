@@ -11,7 +11,14 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from lib.checks import AccuracyError, Floats, Integers
-from lib.models.linear.generalised import REPLICATES, Family, Posteriors, Sample
+from lib.models.linear.generalised import (
+    REPLICATES,
+    Dispersion,
+    Family,
+    Posteriors,
+    Sample,
+    dispersion_of,
+)
 from lib.models.linear.least_squares import centred_regression
 from lib.models.linear.table import Table
 from lib.numerics.replicates import standard_error
@@ -38,6 +45,7 @@ class GeneralisedFits:
         space: ModelSpace,
         family: Family,
         g: float,
+        dispersion: Dispersion,
         advance: Callable[[int], object],
     ) -> None:
         self._y, self._words = family.response(table, y)
@@ -45,6 +53,12 @@ class GeneralisedFits:
         self.table, self._space, self._family, self._g = table, space, family, g
         self._means, self._lengths = fit.means[:-1], fit.lengths[:-1]
         self._basis, self._factor = np.linalg.qr(self._standardised(table.values)[:, 1:])
+        self._phi = 1.0
+        if family.name == "Poisson":
+            design = np.vstack([np.ones(len(self._y)), math.sqrt(len(self._y)) * self._basis.T])
+            self._phi = dispersion_of(self._y, design, dispersion)
+            self._y = self._y / self._phi
+            self._words += f" with dispersion {self._phi:.3g}" * (self._phi != 1)
 
         log_prior = space.log_prior()
         numbers = np.flatnonzero(log_prior > -np.inf)
@@ -84,7 +98,7 @@ class GeneralisedFits:
         """The posterior means of the intercept and slopes, on the scale of the link."""
         means = probs @ self._averages
         slopes = means[1:] / self._lengths
-        return float(means[0] - self._means @ slopes), slopes
+        return float(means[0] - self._means @ slopes) + math.log(self._phi), slopes
 
     def predict(self, rows: Floats, slopes: Floats, log_probs: Floats) -> Floats:
         """The posterior mean of the response, which is not its value at the mean slopes."""
@@ -103,7 +117,7 @@ class GeneralisedFits:
                     np.arange(len(rows)), 1 + len(rows) * len(draws) // _BATCH
                 ):
                     predictions[part] += self._family.mean(rows[part] @ draws.T) @ weights
-        return predictions
+        return self._phi * predictions
 
     def _standardised(self, rows: Floats) -> Floats:
         return np.column_stack([np.ones(len(rows)), (rows - self._means) / self._lengths])

@@ -38,8 +38,8 @@ class Chains:
         held: Mask,
         rng: np.random.Generator,
     ) -> None:
-        self._G, self._n, self._space, self._rng, self.held = correlations, n, space, rng, held
-        p = len(space.names)
+        self._G, self._n, self.space, self._rng, self.held = correlations, n, space, rng, held
+        self.prior, p = prior, len(space.names)
         self._most = min(n - 2, int(space.widths.sum()), MOST_SLOPES)
         self._lookup = Lookup(prior, n, self._most)
         self._log_prior = np.pad(space.log_weights, (space.always.sum(), 0))
@@ -58,7 +58,7 @@ class Chains:
 
     def learn(self, tally: Tally) -> Forecast:
         """Suit the blocks, and a forecast, to what a short run has seen."""
-        widths, m = self._space.widths, tally.shares.mean(axis=1)
+        widths, m = self.space.widths, tally.shares.mean(axis=1)
         s = self._lookup(self._unexplained, self.held @ widths, part=1)
         precision = float(np.mean(self._n * s / (1 - s + s * self._unexplained)))
         squares = np.bincount(self._term_of, tally.slopes**2)
@@ -79,7 +79,7 @@ class Chains:
             self.work += len(given) * len(columns) * (1 + (given.sum(axis=1).mean() / 150) ** 2)
             start = 0
             for terms in blocks:
-                places = np.arange(start, start := start + self._space.widths[terms].sum())
+                places = np.arange(start, start := start + self.space.widths[terms].sum())
                 given = self.held[:, self._term_of[columns]]
                 given[:, places] = False
                 try:
@@ -94,7 +94,7 @@ class Chains:
             self._jump()
 
     def _redraw(self, terms: Integers, columns: Integers, matrices: Floats) -> Visit:
-        held, widths, chains = self.held, self._space.widths, np.arange(len(self.held))
+        held, widths, chains = self.held, self.space.widths, np.arange(len(self.held))
         members = _MEMBERS[: 2 ** len(terms), : len(terms)]
         slopes, unexplained = every_subset(matrices, widths[terms].tolist())
         before = unexplained[held[:, terms] @ 2 ** np.arange(len(terms)), chains]
@@ -129,12 +129,12 @@ class Chains:
 
     def _barred(self, terms: Integers, members: Floats) -> Mask | bool:
         """The subsets of a block that lack a margin or a kept term; ``held`` omits the block."""
-        if not (self._space.margins or self._space.always[terms].any()):
+        if not (self.space.margins or self.space.always[terms].any()):
             return False
         absent = ~self.held
         absent[:, terms] = False
         needs, needed = self._needs[terms].toarray(), self._needs[:, terms].toarray()
-        required = (self.held @ needed).T + self._space.always[terms, None]
+        required = (self.held @ needed).T + self.space.always[terms, None]
         within = (members @ needs[:, terms] * (1 - members)).sum(axis=1, keepdims=True)
         return (1 - members) @ required + members @ (needs @ absent.T) + within > 0
 
@@ -148,7 +148,7 @@ class Chains:
     def _solved(self, held: Mask) -> tuple[Floats, Floats]:
         """1 − R² and the log posterior of whole subsets; −inf for one that is no model."""
         unexplained = window_given(self._G, np.arange(0), held[:, self._term_of])[:, 0, 0]
-        sizes = held @ self._space.widths
+        sizes = held @ self.space.widths
         barred = np.isnan(unexplained) | (sizes > self._most)
         barred |= ((~held @ self._needs.T) * held).any(axis=1)
         unexplained[barred], sizes[barred] = 1, 0
