@@ -8,7 +8,7 @@ from lib import AccuracyError, GPrior, all_subsets, bf, datasets, search_subsets
 from lib.models.linear.least_squares import correlations
 from lib.models.linear.priors import against_intercept
 from lib.models.linear.table import as_table
-from lib.selection._search.lookup import Lookup
+from lib.selection._enumeration.lookup import Lookup
 from lib.selection._search.regressions import block_given, every_subset, window_given
 
 RNG = np.random.default_rng(0)
@@ -70,7 +70,14 @@ def test_a_block_within_a_window_agrees_with_least_squares():
 def test_the_table_of_bayes_factors(n):
     unexplained, sizes = 1 / (1 + np.geomspace(1e-8, 1e8, 60)), np.arange(60) % 10 + 1
     exact, _ = against_intercept(GPrior(), unexplained, n, sizes)
-    assert Lookup(GPrior(), n, 10)(unexplained, sizes) == approx(exact, abs=3e-5, rel=0)
+    assert Lookup(GPrior(), n, 10)(unexplained, sizes) == approx(exact, abs=1e-9, rel=1e-10)
+    assert Lookup(GPrior(), n, 10, rough=True)(unexplained, sizes) == approx(exact, abs=3e-5, rel=0)
+
+
+def test_the_table_follows_the_sharp_bend_under_a_narrow_prior():
+    prior, unexplained, sizes = GPrior(scale=1e-3), np.linspace(0.5, 1, 200), np.full(200, 25)
+    exact, _ = against_intercept(prior, unexplained, 200, sizes)
+    assert Lookup(prior, 200, 25)(unexplained, sizes) == approx(exact, abs=1e-9, rel=1e-9)
 
 
 def test_more_predictors_than_rows():

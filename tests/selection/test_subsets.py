@@ -58,6 +58,8 @@ def test_every_model_against_exact_least_squares(case):
     ]:
         log_probs = all_subsets(table, y, g).log_probs
         assert log_probs - log_probs[0] == approx(log_b, rel=1e-9, abs=1e-9)
+        kept = all_subsets(table, y, g, always="x4").log_probs  # which reorders the columns
+        assert kept - kept[0] + log_b[8] == approx(log_b[8:], rel=1e-9, abs=1e-9)
 
 
 def test_zellner_siow_against_direct_integration():

@@ -3,14 +3,15 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lib.checks import Floats
 from lib.models.linear.least_squares import CentredRegression
 from lib.models.linear.priors import GPrior, against_intercept
-from lib.selection._enumeration.interpolation import BLOCK, interpolate_family
+from lib.selection._enumeration.lookup import Lookup
 from lib.selection._enumeration.subset_tree import residual_squares, weighted_coefficients
 from lib.selection.model_space import ModelSpace
+
+_BLOCK = 2**14  # values worked on at once, inside the cache
 
 
 class NormalFits:
@@ -26,6 +27,7 @@ class NormalFits:
         advance: Callable[[int], object],
     ) -> None:
         self.table, self._fit, self._space, self._prior = fit.table, fit, space, prior
+        self._lookup = Lookup(prior, *fit.table.values.shape)
         self._unexplained = residual_squares(fit.factor, space, advance)
         np.minimum(self._unexplained, 1, out=self._unexplained)
         if not space.always.any():
@@ -57,15 +59,12 @@ class NormalFits:
     def _for_all(self, part: int) -> Floats:
         """log B10 (part 0) or the mean shrinkage (part 1) of every subset."""
         n, sizes = len(self.table.values), self._space.slope_counts()
-
-        def exact(unexplained: Floats, slopes: NDArray[np.integer]) -> Floats:
-            return against_intercept(self._prior, unexplained, n, slopes.astype(float))[part]
-
-        if self._prior.g is None:  # at each size, the integral over g is analytic in log(1 − R²)
-            logs = np.log(self._unexplained)
-            return interpolate_family(lambda x, slopes: exact(np.exp(x), slopes), logs, sizes)
         values = np.empty(len(sizes))
-        for at in range(0, len(sizes), BLOCK):
-            block = slice(at, at + BLOCK)
-            values[block] = exact(self._unexplained[block], sizes[block])
+        for at in range(0, len(sizes), _BLOCK):
+            block = slice(at, at + _BLOCK)
+            unexplained, slopes = self._unexplained[block], sizes[block]
+            if self._prior.g is None:
+                values[block] = self._lookup(unexplained, slopes, part)
+            else:
+                values[block] = against_intercept(self._prior, unexplained, n, 1.0 * slopes)[part]
         return values

@@ -12,13 +12,14 @@ from scipy.sparse import csr_array
 
 from lib.checks import AccuracyError, Floats, Integers, Mask
 from lib.models.linear.priors import GPrior
+from lib.selection._enumeration.lookup import Lookup
 from lib.selection._search.blocks import BLOCK, Blocks
-from lib.selection._search.lookup import LEAST_UNEXPLAINED, Lookup
 from lib.selection._search.regressions import block_given, every_subset, window_given
 from lib.selection._search.tally import Forecast, Tally, Visit
 from lib.selection.model_space import ModelSpace
 
 MOST_SLOPES = 500  # in one model: a sweep's time grows as the cube of this
+_LEAST_UNEXPLAINED = 1e-11  # correlations, unlike QR, cannot resolve a smaller 1 − R²
 _DRIFT = 1e-3  # in log B10, between two solutions for the same model
 # After so many sweeps of a tally, and among more than so many terms, some that hardly matter rest.
 FULL_SWEEPS, _ALL_VISITED = 8, 100
@@ -41,7 +42,7 @@ class Chains:
         self._G, self._n, self.space, self._rng, self.held = correlations, n, space, rng, held
         self.prior, p = prior, len(space.names)
         self._most = min(n - 2, int(space.widths.sum()), MOST_SLOPES)
-        self._lookup = Lookup(prior, n, self._most)
+        self._lookup = Lookup(prior, n, self._most, rough=True)
         self._log_prior = np.pad(space.log_weights, (space.always.sum(), 0))
         pairs = np.array(space.margins, dtype=np.intp).reshape(-1, 2).T
         self._needs = csr_array((np.ones(len(space.margins)), tuple(pairs)), shape=(p, p))
@@ -112,7 +113,7 @@ class Chains:
         barred = np.isnan(unexplained) | (sizes > self._most) | self._barred(terms, members)
         if some_barred := barred.any():
             unexplained[barred], sizes[barred], slopes[:, barred] = 1, 0, 0
-        if not unexplained.min() > LEAST_UNEXPLAINED:
+        if not unexplained.min() > _LEAST_UNEXPLAINED:
             raise _too_collinear()
         logs = self._lookup(unexplained, sizes) + self._log_prior.take(counts)
         if some_barred:
@@ -152,7 +153,7 @@ class Chains:
         barred = np.isnan(unexplained) | (sizes > self._most)
         barred |= ((~held @ self._needs.T) * held).any(axis=1)
         unexplained[barred], sizes[barred] = 1, 0
-        if not unexplained.min() > LEAST_UNEXPLAINED:
+        if not unexplained.min() > _LEAST_UNEXPLAINED:
             raise _too_collinear()
         logs = self._lookup(unexplained, sizes) + self._log_prior[held.sum(axis=1)]
         return unexplained, np.where(barred, -np.inf, logs)
