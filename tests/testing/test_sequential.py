@@ -42,6 +42,22 @@ def test_a_symmetric_test_is_the_gamblers_ruin(theta1, lead):
     assert test.expected_n([0, 0.5, 1]) == approx([lead, lead**2, lead], rel=1e-9)
 
 
+@pytest.mark.parametrize("thetas", [(0.3, 0.45), (0.9, 0.75), (0.5, 0.98), (0.02, 0.3)])
+def test_an_endless_test_agrees_with_a_long_one_taken_trial_by_trial(thetas):
+    endless, long = (sprt(COIN, *thetas, alpha0=1e-4, alpha1=0.3, max_n=n) for n in (None, 9000))
+    rates = [0, *thetas, np.mean(thetas), 1]
+    assert endless.power(rates) == approx(long.power(rates), abs=1e-11)
+    assert endless.expected_n(rates) == approx(long.expected_n(rates), rel=1e-10)
+
+
+def test_rare_events_are_a_poisson_process_whatever_the_rate():
+    rare, rarer = (sprt(COIN, rate, 2 * rate) for rate in (1e-9, 1e-12))
+    assert rare.errors == approx(rarer.errors, rel=1e-7)
+    assert 1000 * rare.expected_n(1e-9) == approx(rarer.expected_n(1e-12), rel=1e-7)
+    # Acceptance has no overshoot, so its chances under the two rates are in the ratio K0.
+    assert rarer.errors[1] / (1 - rarer.errors[0]) == approx(1 / 19, rel=1e-10)
+
+
 def by_definition(log_b10, lower, upper, x, last):
     """The decision and sample size of a test that watches log B10 and ends with ``last``."""
     for n in range(1, len(x) + 1):

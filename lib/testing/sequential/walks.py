@@ -15,7 +15,8 @@ import math
 from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -31,6 +32,8 @@ from lib.checks import (
     as_sample,
 )
 from lib.models import NormalMean, Proportion
+from lib.models.sufficient import LARGEST_N
+from lib.testing.sequential.strides import Strides
 
 Ending: TypeAlias = Callable[[float], Floats]
 
@@ -38,10 +41,14 @@ Ending: TypeAlias = Callable[[float], Floats]
 TOLERANCE = 1e-9
 #: A recursion ends when this much probability is left inside.
 _NEGLIGIBLE = 1e-13
-#: Each of these limits stands for about ten seconds of work.
-_MOST_STEPS, _MOST_TERMS = 3_000_000, 2e9
+#: About ten seconds of work.
+_MOST_TERMS = 2e9
+#: Counts inside an endless corridor. Its strides then take 500 MB to list.
+_MOST_COUNTS = 600
 #: Quadrature nodes. The matrix of their transitions then takes 32 MB.
 _MOST_NODES = 2000
+#: In standard deviations. Beyond, the normal density is under 1e-290.
+_NO_DENSITY = 36.5
 
 
 @dataclass(frozen=True)
@@ -87,10 +94,9 @@ class BernoulliWalk:
         """The same, for constant bounds and no last observation."""
         # A walk without drift stays inside with a chance near exp(−n π² variance / (2 width²)).
         decay = math.pi**2 * centre * (1 - centre) / (2 * (high - low + 2) ** 2)
-        steps = -math.log(_NEGLIGIBLE) / decay
-        require_feasible(steps, _MOST_STEPS)
-        level = np.ones(math.ceil(steps))
-        return self.ending(low * level, high * level, centre)
+        require_feasible(high - low, _MOST_COUNTS)
+        require_feasible(steps := -math.log(_NEGLIGIBLE) / decay, LARGEST_N)
+        return Strides(low, high, centre, steps)
 
 
 def _exits(low: Floats, high: Floats, theta: float) -> Floats:
@@ -163,11 +169,20 @@ class NormalWalk:
         if not low[0] < 0 < high[0]:
             return np.array([low[0] >= 0, low[0] < 0, 0, 0], dtype=float)
         drift, ending = (theta - centre) / self.sigma, np.zeros(4)
-        totals, mass = np.zeros(1), np.ones(1)
-        for below, above in zip(low[1:], high[1:], strict=True):
-            ending += mass @ _one_step(totals + drift, below, above)
-            nodes, weights = quadrature(below, above)
-            totals, mass = nodes, mass @ bell(nodes - drift - totals[:, None]) * weights
+
+        @lru_cache(maxsize=1)  # a corridor of constant width repeats one step
+        def step(
+            before: tuple[float, float] | None, after: tuple[float, float]
+        ) -> tuple[Floats, Floats]:
+            means = drift + (quadrature(*before)[0] if before else np.zeros(1))
+            nodes, weights = quadrature(*after)
+            return _one_step(means, *after), bell(nodes - means[:, None]) * weights
+
+        mass = np.ones(1)
+        for before, after in pairwise([None, *zip(low[1:], high[1:], strict=True)]):
+            share, moves = step(before, after)
+            ending += mass @ share
+            mass = mass @ moves
             if mass.sum() < _NEGLIGIBLE * ending[:2].min():
                 break
         ending[2] = mass.sum()
@@ -192,7 +207,8 @@ def _one_step(means: Floats, low: float, high: float) -> Floats:
 
 def bell(z: Floats) -> Floats:
     """The standard normal density."""
-    return np.exp(-z * z / 2) / math.sqrt(2 * math.pi)
+    near = np.abs(z) < _NO_DENSITY  # exp is slow where it underflows
+    return np.exp(-z * z / 2, out=np.zeros_like(z), where=near) / math.sqrt(2 * math.pi)
 
 
 def node_count(width: Numbers) -> Numbers:
