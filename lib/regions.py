@@ -7,7 +7,7 @@ because a law may have an atom on an end.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -205,13 +205,10 @@ class Region:
     @cached_property
     def _switches(self) -> Floats:
         """The first float in each interval, and the first beyond it."""
-        return np.array(
-            [
-                math.nextafter(end, math.inf) if step else end
-                for lo, hi, lo_closed, hi_closed in self.intervals
-                for end, step in ((lo, not lo_closed), (hi, hi_closed))
-            ]
+        ends = (
+            end for i in self.intervals for end in ((i.lo, not i.lo_closed), (i.hi, i.hi_closed))
         )
+        return np.array([math.nextafter(end, math.inf) if step else end for end, step in ends])
 
     def closure(self) -> Region:
         """The region with its ends.
@@ -270,7 +267,10 @@ class Region:
         >>> (theta > 0).shifted(2)
         θ > 2
         """
-        moved = (part._replace(lo=part.lo + by, hi=part.hi + by) for part in self.intervals)
+        return self._moved(lambda end: end + by)
+
+    def _moved(self, move: Callable[[float], float]) -> Region:
+        moved = (part._replace(lo=move(part.lo), hi=move(part.hi)) for part in self.intervals)
         return Region(moved, self.variable)
 
     def with_whole_ends(self) -> Region:
@@ -298,17 +298,9 @@ class Region:
         """
         meant = {end: _atom_meant(end, atoms) for end in self.ends} if atoms.size else {}
         moves = {
-            end: atom
-            for end, atom in meant.items()
-            if end != atom and (end in self) != (atom in self)
+            x: atom for x, atom in meant.items() if x != atom and (x in self) != (atom in self)
         }
-        if not moves:
-            return self
-        moved = (
-            part._replace(lo=moves.get(part.lo, part.lo), hi=moves.get(part.hi, part.hi))
-            for part in self.intervals
-        )
-        return Region(moved, self.variable)
+        return self._moved(lambda end: moves.get(end, end)) if moves else self
 
     def describe(self, symbol: str) -> str:
         """The region as inequalities in ``symbol``.

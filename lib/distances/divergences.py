@@ -14,6 +14,7 @@ of log p and log q.
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -22,7 +23,8 @@ from lib.distances._engine.circular import as_pair
 from lib.distances._engine.integrals import best_tilt, kl_integral, log_moment
 from lib.distances._engine.nearby import with_small_values
 from lib.distances._engine.splitting import strata
-from lib.laws import Law, LawLike
+from lib.distances._engine.strata import Stratum
+from lib.laws import LawLike
 from lib.numerics.logspace import log_exp_remainder
 
 
@@ -71,12 +73,7 @@ def log_bhattacharyya(p: LawLike, q: LawLike, n: int = 1) -> float:
     >>> round(log_bhattacharyya(stats.norm(0, 1), stats.norm(1, 1), n=10**6), 3)
     -125000.0
     """
-
-    def exponent(p: Law, q: Law) -> float:
-        return -log_moment(strata(p, q), s=0.5)  # -log ∫ √(p q)
-
-    n = as_count(n, "n", least=1)
-    return 0.0 - n * with_small_values(exponent, *as_pair(p, q), order=2)
+    return 0.0 - _additive(lambda parts: -log_moment(parts, s=0.5), p, q, n)  # n log ∫ √(p q)
 
 
 def hellinger(p: LawLike, q: LawLike, n: int = 1) -> float:
@@ -118,18 +115,18 @@ def chernoff(p: LawLike, q: LawLike, n: int = 1) -> float:
     float
         n C, in nats.
 
+    References
+    ----------
+    Chernoff, H. (1952). A measure of asymptotic efficiency for tests of a hypothesis based on the
+    sum of observations. *The Annals of Mathematical Statistics* 23, 493–507.
+
     Examples
     --------
     >>> from scipy import stats
     >>> round(chernoff(stats.poisson(1), stats.poisson(2)), 6)
     0.086071
     """
-
-    def exponent(p: Law, q: Law) -> float:
-        return 0.0 - best_tilt(strata(p, q), slope=0.0)[1]  # -min log M(s)
-
-    n = as_count(n, "n", least=1)
-    return n * with_small_values(exponent, *as_pair(p, q), order=2)
+    return _additive(lambda parts: 0.0 - best_tilt(parts, slope=0.0)[1], p, q, n)  # -min log M(s)
 
 
 def kl(p: LawLike, q: LawLike, n: int = 1) -> float:
@@ -147,18 +144,24 @@ def kl(p: LawLike, q: LawLike, n: int = 1) -> float:
     float
         n KL, in nats.
 
+    References
+    ----------
+    Kullback, S. and Leibler, R. A. (1951). On information and sufficiency. *The Annals of
+    Mathematical Statistics* 22, 79–86.
+
     Examples
     --------
     >>> from scipy import stats
     >>> round(kl(stats.norm(), stats.cauchy()), 6), kl(stats.cauchy(), stats.norm())
     (0.259245, inf)
     """
+    return _additive(lambda parts: kl_integral(parts, _log_kl_term), p, q, n)
 
-    def divergence(p: Law, q: Law) -> float:
-        return kl_integral(strata(p, q), _log_kl_term)
 
+def _additive(of_one: Callable[[list[Stratum]], float], p: LawLike, q: LawLike, n: int) -> float:
+    """A divergence for n observations, which is n times that for one."""
     n = as_count(n, "n", least=1)
-    return n * with_small_values(divergence, *as_pair(p, q), order=2)
+    return n * with_small_values(lambda p, q: of_one(strata(p, q)), *as_pair(p, q), order=2)
 
 
 def _log_kl_term(log_p: Floats, log_q: Floats) -> Floats:

@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from lib.checks import as_count, as_number, as_positive, as_probability
+from lib.checks import as_count, as_positive, as_probability
 from lib.distances._engine.circular import as_pair
 from lib.distances._engine.pairs import sufficient
 from lib.distances._engine.products import log_product_overlap
@@ -21,6 +21,7 @@ from lib.laws import Law, LawLike
 from lib.numerics.logspace import log_add
 from lib.numerics.roots import least_integer
 from lib.results import Plottable, format_log
+from lib.testing.loss import Loss, as_loss
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,7 +69,14 @@ class Overlap(Plottable):
 
 
 def overlap(
-    p0: LawLike, p1: LawLike, w0: float = 0.5, a0: float = 1.0, a1: float = 1.0, n: int = 1
+    p0: LawLike,
+    p1: LawLike,
+    w0: float = 0.5,
+    a0: float = 1.0,
+    a1: float = 1.0,
+    n: int = 1,
+    *,
+    loss: Loss | None = None,
 ) -> Overlap:
     """The weighted overlap of two laws, which is the Bayes risk of testing one against the other.
 
@@ -82,6 +90,8 @@ def overlap(
         The costs of a type I and of a type II error.
     n : int
         The number of independent observations.
+    loss : Loss, optional
+        The two costs together, in place of ``a0`` and ``a1``.
 
     Returns
     -------
@@ -97,9 +107,10 @@ def overlap(
     Bayes risk ∫ min(2.4 p0, 0.2 p1) = 0.06416 (with no data: 0.2)
     """
     (p0, p1), n = as_pair(p0, p1, ("p0", "p1")), as_count(n, "n", least=1)
-    w0, a0, a1 = as_probability(w0, "w0", ends=True), as_number(a0, "a0"), as_number(a1, "a1")
-    if min(a0, a1) < 0 or a0 == a1 == 0:
-        raise ValueError(f"The costs are a0 = {a0:g}, a1 = {a1:g}; give two costs ≥ 0, not both 0.")
+    if loss is not None and (as_loss(loss).undecided is not None or (a0, a1) != (1, 1)):
+        raise ValueError(f"loss is {loss}; give just the costs of the two errors, and only once.")
+    w0, loss = as_probability(w0, "w0", ends=True), loss or Loss(a0, a1)
+    a0, a1 = loss.a0, loss.a1
     u0, u1 = a0 * w0, a1 * (1 - w0)
     log_risk = log_overlap(p0, p1, math.log(u0), math.log(u1), n) if u0 and u1 else -math.inf
     return Overlap(p0, p1, w0, a0, a1, n, log_risk)
@@ -119,7 +130,14 @@ def log_overlap(p: Law, q: Law, log_u0: float, log_u1: float, n: int) -> float:
 
 
 def least_n(
-    p0: LawLike, p1: LawLike, risk: float, w0: float = 0.5, a0: float = 1.0, a1: float = 1.0
+    p0: LawLike,
+    p1: LawLike,
+    risk: float,
+    w0: float = 0.5,
+    a0: float = 1.0,
+    a1: float = 1.0,
+    *,
+    loss: Loss | None = None,
 ) -> int:
     """The least number of observations with which the Bayes risk is at most ``risk``.
 
@@ -129,7 +147,7 @@ def least_n(
         The law of one observation under H0 and under H1.
     risk : float
         The Bayes risk to reach.
-    w0, a0, a1 : float
+    w0, a0, a1, loss : optional
         The prior probability of H0 and the two costs, as in :func:`overlap`.
 
     Returns
@@ -143,10 +161,10 @@ def least_n(
     >>> least_n(stats.poisson(1), stats.poisson(2), 0.01)
     32
     """
-    one = overlap(p0, p1, w0, a0, a1)
+    one = overlap(p0, p1, w0, a0, a1, loss=loss)
     target = as_positive(risk, "risk") * (1 + 1e-12)  # a risk that is met exactly counts
     if min(one.u0, one.u1) <= target:
         return 0
     if log_bhattacharyya(one.p0, one.p1) == 0:
         raise ValueError(f"p0 and p1 are the same law, so no sample brings the risk to {risk:g}.")
-    return least_integer(lambda n: overlap(one.p0, one.p1, w0, a0, a1, n).risk <= target)
+    return least_integer(lambda n: overlap(one.p0, one.p1, w0, one.a0, one.a1, n).risk <= target)

@@ -14,11 +14,9 @@ from scipy.stats.distributions import rv_frozen
 from lib.checks import AccuracyError, Floats, as_floats
 from lib.laws.atoms import Atoms
 from lib.laws.family import Family
-from lib.laws.formulas import OWN_FORMULAS, Formulas
-from lib.laws.law import Law
-from lib.laws.log_densities import LOG_DENSITIES
+from lib.laws.formulas import LOG_DENSITIES, OWN_FORMULAS, Formulas
+from lib.laws.law import Law, mixed, restricted
 from lib.laws.piece import Piece
-from lib.laws.weights import mixed, restricted
 from lib.regions import Interval, Region
 
 
@@ -28,7 +26,7 @@ class LawLike(Protocol):
     def support(self) -> tuple[float, float]: ...
 
 
-_Classic: TypeAlias = stats.rv_continuous | stats.rv_discrete
+Classic: TypeAlias = stats.rv_continuous | stats.rv_discrete
 
 # Special cases of other families: shapes -> (that family, its shapes, a factor on the scale).
 _ALIASES: dict[str, Callable[..., tuple[str, tuple[float, ...], float]]] = {
@@ -74,15 +72,16 @@ def as_law(law: LawLike, name: str = "law") -> Law:
     if isinstance(law, Law):
         return law
     frozen: rv_frozen = law
-    if isinstance(getattr(frozen, "dist", None), _Classic):
+    if isinstance(getattr(frozen, "dist", None), Classic):
         return _from_classic(frozen.dist, frozen.args, frozen.kwds, name)
-    if isinstance(law, _Classic):
+    if isinstance(law, Classic):
         return _from_classic(law, (), {}, name)
     if hasattr(law, "iccdf") and not isinstance(law, type):
         return _from_object(law, name)
     raise TypeError(
         f"{name} is {law!r:.60}, not a law on the line; give one such as stats.norm(0, 1), "
-        "point(0) or mixture([...]). It must be proper: a flat prior gives no Bayes factor."
+        "point(0), mixture([...]) or, for a table, stats.rv_discrete(values=(x, probabilities)). "
+        "It must be proper: a flat prior gives no Bayes factor."
     )
 
 
@@ -92,16 +91,19 @@ def named_law(family: str, *args: float, **kwds: float) -> Law:
     >>> named_law("gamma", 2, scale=3).mean()
     6.0
     """
-    if not isinstance(getattr(stats, family, None), _Classic):
+    if not isinstance(getattr(stats, family, None), Classic):
         raise ValueError(f"family is {family!r}; give the name of a law in scipy.stats.")
     return _from_classic(getattr(stats, family), args, kwds, "The law")
 
 
-def _from_classic(
-    dist: _Classic, args: tuple[float, ...], kwds: dict[str, float], name: str
-) -> Law:
-    shape_names = dist.shapes.replace(",", " ").split() if dist.shapes else []
-    given = dict(zip([*shape_names, "loc", "scale"], args, strict=False)) | kwds
+def shapes_and_arguments(dist: Classic, args: tuple, kwds: dict) -> tuple[list[str], dict]:
+    """The names of a scipy family's shapes, and the arguments of a call to it, by name."""
+    names = (dist.shapes or "").replace(",", " ").split()
+    return names, dict(zip([*names, "loc", "scale"], args, strict=False)) | kwds
+
+
+def _from_classic(dist: Classic, args: tuple[float, ...], kwds: dict[str, float], name: str) -> Law:
+    shape_names, given = shapes_and_arguments(dist, args, kwds)
     if missing := [shape for shape in shape_names if shape not in given]:
         raise TypeError(f"{name} is the family {dist.name}; call it with {', '.join(missing)}.")
     if dist.name == "poisson_binom":  # its one shape is a vector, which freezing takes care of
@@ -154,7 +156,7 @@ def _invalid(name: str, label: str) -> ValueError:
 
 
 def _member(
-    key: str | _Classic, shapes: tuple[float, ...], loc: float, scale: float, label: str, name: str
+    key: str | Classic, shapes: tuple[float, ...], loc: float, scale: float, label: str, name: str
 ) -> Law:
     """One member of a classic family; ``key`` is its name if scipy's own, or else the family."""
     formulas = _classic_formulas(key)
@@ -172,7 +174,7 @@ def _member(
 
 
 @lru_cache(maxsize=256)
-def _classic_formulas(key: str | _Classic) -> Formulas:
+def _classic_formulas(key: str | Classic) -> Formulas:
     name = "vonmises_line" if key == "vonmises" else key  # one turn of the circle
     dist = getattr(stats, name) if isinstance(name, str) else name
     discrete = isinstance(dist, stats.rv_discrete)
@@ -182,7 +184,9 @@ def _classic_formulas(key: str | _Classic) -> Formulas:
         """Whether the family overrides one of the hooks that scipy documents for subclasses."""
         return getattr(type(dist), method) is not getattr(base, method)
 
-    own = {"log_density": LOG_DENSITIES[key]} if key in LOG_DENSITIES else OWN_FORMULAS.get(key, {})
+    own: dict = (
+        {"log_density": LOG_DENSITIES[key]} if key in LOG_DENSITIES else OWN_FORMULAS.get(key, {})
+    )
     return Formulas(
         dist.logpmf if discrete else dist.logpdf,
         *(dist.logcdf, dist.logsf, dist.ppf, dist.isf, dist.support, dist.rvs, dist.stats),
@@ -243,7 +247,7 @@ def _from_object(law: Any, name: str) -> Law:
     if isinstance(law, stats.Normal):
         return _from_classic(stats.norm, (law.mu, law.sigma), {}, name)
     if isinstance(law, stats.Uniform):
-        return _from_classic(stats.uniform, (lo, hi - lo), {}, name)
+        return named_law("uniform", lo, hi - lo)
     if kinds[0] == "Logistic":
         return named_law("logistic")
     if kinds[0] == "Binomial":

@@ -10,9 +10,8 @@ import numpy as np
 from lib.checks import as_number, as_probability
 from lib.laws.adapt import LawLike, as_law
 from lib.laws.atoms import Atoms
-from lib.laws.law import Law, as_meant
+from lib.laws.law import Law, as_meant, mixed, restricted
 from lib.laws.piece import Piece
-from lib.laws.weights import mixed, restricted
 from lib.regions import Region, as_region
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from lib.checks import Numbers
+from lib.checks import Floats, Numbers
 from lib.numerics.logspace import log1mexp
 from lib.numerics.special import gamma, tails
 
@@ -90,8 +90,26 @@ def _pareto_logsf(z: Numbers, b: float) -> Numbers:
     return -b * np.log(np.maximum(z, 1))
 
 
-def _invgamma_logpdf(z: Numbers, a: float) -> Numbers:
-    return np.where(z > 0, gamma.log_gamma_pdf(1 / z, a) - 2 * np.log(z), -np.inf)
+def _above(lo: float, log_density: Formula) -> Formula:
+    return lambda z, *shapes: np.where((z > lo) & (z < np.inf), log_density(z, *shapes), -np.inf)
+
+
+def _burr(z: Floats, c: float, d: float = 1.0) -> Floats:
+    u = c * np.log(z)
+    return np.log(c * d / z) + special.log_expit(-u) + d * special.log_expit(u)
+
+
+def _levy(z: Floats) -> Floats:
+    return -0.5 / z - 1.5 * np.log(z) - _LOG_ROOT_2PI
+
+
+def _skellam(k: Floats, mu1: float, mu2: float) -> Floats:
+    order, z = np.abs(k), 2 * math.sqrt(mu1 * mu2)
+    scaled = special.ive(order, z)  # I(z) exp(-z); where it underflows, use its power series
+    series = np.log(special.hyp0f1(order + 1, mu1 * mu2)) - special.gammaln(order + 1)
+    far = np.where(series < np.inf, series + order * math.log(z / 2) - z, -np.inf)
+    gap = (math.sqrt(mu1) - math.sqrt(mu2)) ** 2
+    return np.where(scaled > 1e-290, np.log(scaled), far) + k * math.log(mu1 / mu2) / 2 - gap
 
 
 def _binomial_support(n: float, p: float) -> tuple[float, float]:
@@ -102,10 +120,6 @@ def _binomial_support(n: float, p: float) -> tuple[float, float]:
 
 def _poisson_support(mu: float) -> tuple[float, float]:
     return (0, math.inf if mu else 0) if mu >= 0 else (math.nan, math.nan)
-
-
-def _nbinom_logpmf(k: Numbers, r: float, p: float) -> Numbers:
-    return np.where(k < 0, -np.inf, gamma.log_binomial_pmf(r, k + r, p) - np.log1p(k / r))
 
 
 OWN_FORMULAS: dict[str, dict[str, Formula]] = {
@@ -134,7 +148,8 @@ OWN_FORMULAS: dict[str, dict[str, Formula]] = {
         support=_support(0, math.inf),
     ),
     "invgamma": _paired(
-        _invgamma_logpdf, lambda z, a: tails.log_gamma_tails(1 / np.maximum(z, 0), a)[::-1]
+        _above(0, lambda z, a: gamma.log_gamma_pdf(1 / z, a) - 2 * np.log(z)),
+        lambda z, a: tails.log_gamma_tails(1 / np.maximum(z, 0), a)[::-1],
     ),
     "beta": _paired(
         gamma.log_beta_pdf,
@@ -149,6 +164,19 @@ OWN_FORMULAS: dict[str, dict[str, Formula]] = {
         "logsf": _pareto_logsf,
     },
     "binom": _paired(gamma.log_binomial_pmf, tails.log_binomial_tails, support=_binomial_support),
-    "nbinom": _paired(_nbinom_logpmf, tails.log_negative_binomial_tails),
+    "nbinom": _paired(gamma.log_negative_binomial_pmf, tails.log_negative_binomial_tails),
     "poisson": _paired(gamma.log_poisson_pmf, tails.log_poisson_tails, support=_poisson_support),
+}
+#: Where scipy's density underflows, though KL or a marginal likelihood may need its logarithm.
+LOG_DENSITIES: dict[str, Formula] = {
+    "burr": _above(0, _burr),
+    "dlaplace": lambda k, a: math.log(math.tanh(a / 2)) - a * np.abs(k),
+    "fisk": _above(0, _burr),
+    "invweibull": _above(0, lambda z, c: math.log(c) - (c + 1) * np.log(z) - z**-c),
+    "levy": _above(0, _levy),
+    "logser": _above(0, lambda k, p: k * math.log(p) - np.log(-k * math.log1p(-p))),
+    "moyal": _above(-np.inf, lambda z: -(z + np.exp(-z)) / 2 - _LOG_ROOT_2PI),
+    "planck": _above(-1, lambda k, rate: math.log(-math.expm1(-rate)) - rate * k),
+    "rice": _above(0, lambda z, b: np.log(z) + np.log(special.i0e(z * b)) - (z - b) ** 2 / 2),
+    "skellam": _skellam,
 }

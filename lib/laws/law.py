@@ -11,6 +11,7 @@ that is left. Weights are logarithms, so a law may be restricted to a far tail.
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -297,12 +298,10 @@ class Law:
             x = family.isf(q) if upper else family.ppf(q)
         else:
             slack = 1e-14 * self.has_atoms  # a level that an atom meets exactly, but for rounding
-            x = least_float(
-                lambda x: (
-                    self.sf(x) <= q * (1 + slack) if upper else self.cdf(x) >= q * (1 - slack)
-                ),
-                q.shape,
-            )
+            if upper:
+                x = least_float(lambda x: self.sf(x) <= q * (1 + slack), q.shape)
+            else:
+                x = least_float(lambda x: self.cdf(x) >= q * (1 - slack), q.shape)
         lo, hi = self.support()
         return plain(np.where(q == upper, lo, np.where(q == (not upper), hi, np.clip(x, lo, hi))))
 
@@ -411,6 +410,38 @@ class Law:
     def std(self) -> float:
         """The standard deviation: the root of :meth:`var`."""
         return math.sqrt(self.var())
+
+
+def mixed(weights: Iterable[float], laws: Iterable[Law]) -> Law:
+    """Σ weight · law, for weights that sum to 1."""
+    parts = [(weight, law) for weight, law in zip(weights, laws, strict=True) if weight > 0]
+    pieces = tuple(
+        piece._replace(log_weight=piece.log_weight + math.log(weight))
+        for weight, law in parts
+        for piece in law.pieces
+    )
+    return Law(pieces, " + ".join(f"{weight:.4g} × {_bracketed(law)}" for weight, law in parts))
+
+
+def restricted(law: Law, region: Region, label: str | None = None) -> Law:
+    """``law`` given ``region``."""
+    masses = [piece.log_mass(region) for piece in law.pieces]
+    log_total = log_add(masses)
+    if log_total == -math.inf:
+        raise ValueError(
+            f"{law} gives no mass to {region}, so it cannot be restricted there; choose a region "
+            "that it reaches, or use point(x) for all the mass at one value."
+        )
+    pieces = tuple(
+        Piece(piece.log_weight - log_total, piece.family, piece.within(region.named(None)))
+        for piece, log_mass in zip(law.pieces, masses, strict=True)
+        if log_mass > -math.inf
+    )
+    return Law(pieces, label or f"{_bracketed(law)} given {region}")
+
+
+def _bracketed(law: Law) -> str:
+    return f"({law})" if " × " in law.label or " given " in law.label else law.label
 
 
 def as_meant(region: Region, law: Law) -> Region:

@@ -13,8 +13,8 @@ from lib.numerics.integration.quadrature import LogFunction
 from lib.numerics.roots import least_integer
 from lib.regions import REALS, Interval, Region
 
-_LOG_RARE = math.log(1e-16)
-_MAX_ATOMS = 10**7
+_LOG_RARE = math.log(1e-16)  # a tail this light is lost in the rounding of a sum
+_MAX_ATOMS = 10**7  # 80 MB of floats
 
 
 class Piece(NamedTuple):
@@ -49,8 +49,8 @@ class Piece(NamedTuple):
         parts = []
         for lo, hi, lo_closed, hi_closed in self.region.intervals:
             if self.family.discrete:  # as (lo, hi], with the same atoms
-                lo = _just_below(lo) if lo_closed else lo
-                hi = hi if hi_closed else _just_below(hi)
+                lo = math.nextafter(lo, -math.inf) if lo_closed else lo
+                hi = hi if hi_closed or hi == math.inf else math.nextafter(hi, -math.inf)
             ends = np.maximum(a, lo), np.minimum(b, hi)
             parts.append(self.family.log_between(*ends, log_slack))
         return self.log_weight + np.logaddexp.reduce(parts)
@@ -81,7 +81,3 @@ class Piece(NamedTuple):
 
         values = family.loc + (middle + np.arange(-reach(-1), reach(1) + 1))
         return values[self.log_density(values) > -np.inf]
-
-
-def _just_below(x: float) -> float:
-    return math.nextafter(x, -math.inf) if math.isfinite(x) else x

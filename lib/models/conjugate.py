@@ -15,7 +15,6 @@ likelihood is expanded about its own mean instead, so that a logarithm near 0 ke
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
@@ -24,9 +23,8 @@ import numpy as np
 
 from lib.checks import Floats, Numbers
 from lib.laws import Family
-from lib.models._stable.series import log1p_minus, log_quotient, log_rise
 from lib.models.dirichlet import log_marginal_at_mean
-from lib.numerics.logspace import log1mexp
+from lib.numerics.logspace import log1mexp, log1p_minus, log_quotient, log_rise
 from lib.numerics.masses import Tails
 from lib.numerics.special.gamma import log_beta_pdf, log_gamma_pdf
 from lib.numerics.special.tails import log_beta_tails, log_gamma_tails
@@ -95,7 +93,7 @@ class BetaKernel(Kernel):
     def update(self, prior: Family) -> Update:
         (a, b), s, f = prior.shapes, self.successes, self.failures
         # The two sides of a one-sided test ask for the tails at one point, which is done once.
-        log_tails: Callable = cache(partial(log_beta_tails, a=a + s, b=b + f))
+        log_tails = cache(partial(log_beta_tails, a=a + s, b=b + f))
         posterior = Tails.paired(partial(log_beta_pdf, a=a + s, b=b + f), log_tails)
         theta = np.minimum((a + s) / ((a + s) + (b + f)), _BELOW_ONE)
         log_factor = log_marginal_at_mean((s, f), (a, b))

@@ -93,12 +93,9 @@ class ConditionalPrior:
             log_weights.append(piece.log_weight + log_cut + log_steps)
         return np.concatenate(values), np.concatenate(log_weights)
 
-    def log_expect(
-        self, log_f: LogFunction, hints: ArrayLike = (), region: Region = REALS
-    ) -> float:
-        """log ∫ exp(log_f(θ)) dΠ_i(θ), over ``region``."""
+    def log_expect(self, log_f: LogFunction, hints: ArrayLike) -> float:
+        """log ∫ exp(log_f(θ)) dΠ_i(θ)."""
+        atoms = Piece(0.0, Atoms(self.atoms, self.log_probs))
+        pieces = [piece for piece, _ in self.pieces] + [atoms]
         with np.errstate(over="ignore"):  # the far quantiles of a vague prior
-            terms = [piece.log_expect(log_f, region, hints) for piece, _ in self.pieces]
-        if (kept := region.contains(self.atoms)).any():
-            terms += (self.log_probs[kept] + log_f(self.atoms[kept])).tolist()
-        return log_add(terms)
+            return log_add(piece.log_expect(log_f, REALS, hints) for piece in pieces)

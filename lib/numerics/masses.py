@@ -32,9 +32,10 @@ class Tails(NamedTuple):
     log_sf: _OfPoint
 
     @classmethod
-    def paired(cls, log_density: _OfPoint, log_tails: _OfPoint) -> "Tails":
+    def paired(cls, log_density: Callable, log_tails: Callable, *shapes: Numbers) -> "Tails":
         """The law whose ``log_tails`` gives the log cdf and the log sf together."""
-        return cls(log_density, lambda x: log_tails(x)[0], lambda x: log_tails(x)[1])
+        cdf, sf = (lambda x: log_tails(x, *shapes)[0]), (lambda x: log_tails(x, *shapes)[1])
+        return cls(lambda x: log_density(x, *shapes), cdf, sf)
 
     def log_between(self, lo: float, hi: float, *, whole: bool = False) -> Numbers:
         """log P(lo < X ≤ hi); ``whole`` says that X and the finite ends are whole numbers."""

@@ -12,7 +12,7 @@ from lib.checks import AccuracyError, Floats, Integers, Mask, Numbers
 
 _EVEN = np.linspace(0, 1, 17)
 _CLOSE = np.concatenate([-(10.0 ** -np.arange(1, 16)), [0], 10.0 ** -np.arange(1, 16)])
-_MAX_ZOOMS, _NOISE = 5, 1e-12
+_MAX_ZOOMS, _NOISE = 5, 1e-12  # 8^5 parts of a cell; a turn lower than this is rounding
 
 
 def root(f: Callable[[float], float], lo: float, hi: float, xtol: float = 1e-300) -> float:

@@ -253,17 +253,15 @@ class Test(Rule):
 
     def __str__(self) -> str:
         lines, problem = self._in_words(), self.problem
-        power = (
-            f", power {format_log(self.log_power(problem.h1.lo))}" if problem.h1.is_point else ""
-        )
+        h1 = problem.h1
+        power = f", power {format_log(self.log_power(h1.lo))}" if h1.is_point else ""
         lines.append(f"  Size {format_log(self.log_size)}{power}.")
         if problem.prior is not None:
             risk = format_log(self.log_bayes_risk)
             kind = "Bayes" if self.name == "Bayes test" else "Average"
             lines.append(f"  {kind} risk {risk}, {self._costs_in_words()}.")
         if self.least_favourable is not None:
-            lines.append(
-                f"  Greatest risk {format_log(self.log_max_risk)}, {self._costs_in_words()}."
-            )
+            risk = format_log(self.log_max_risk)
+            lines.append(f"  Greatest risk {risk}, {self._costs_in_words()}.")
             lines.append(f"  Least favourable prior: {self.least_favourable}.")
         return "\n".join(lines)

@@ -19,7 +19,7 @@ from lib.testing.hypotheses import Hypotheses, Run, runs
 from lib.testing.loss import Loss
 from lib.testing.neyman_pearson import balanced_zones
 from lib.testing.rule import Zones
-from lib.testing.ump import best_zones, log_rejection
+from lib.testing.ump import best_zones
 
 _DEEPER = 3.0 ** np.arange(37)  # to 1e17, past the log of any error rate for n up to 1e15
 
@@ -61,10 +61,6 @@ def _prior_on(thetas: list[float], log_weights: Floats) -> Law:
     return mixture([(w, point(theta)) for theta, w in sorted(zip(thetas, weights, strict=True))])
 
 
-def _log_miss(model: Model, zones: Zones, theta: float) -> float:
-    return log_rejection(model, zones.reversed(), theta)
-
-
 def _equalise(
     model: Model, outer: list[Run], inner: Run, ends: list[float], costs: tuple[float, float]
 ) -> Zones:
@@ -73,7 +69,7 @@ def _equalise(
 
     def excess(log_alpha: float) -> float:
         zones = best_zones(model, outer, inner, log_alpha)
-        log_miss = max(_log_miss(model, zones, end) for end in ends)
+        log_miss = max(zones.reversed().log_power(model, end) for end in ends)
         return min(log_ratio + log_alpha - log_miss, 1e30)
 
     toss = -float(np.logaddexp(0, log_ratio))  # the level at which a coin has equal risks
@@ -88,7 +84,9 @@ def _least_favourable(
 ) -> Law | None:
     """The weights that tie the two posterior risks at every cutoff."""
     outer = [outside for outside, _ in nearest]
-    worst = max((inside for _, inside in nearest), key=lambda end: _log_miss(model, zones, end))
+    worst = max(
+        (inside for _, inside in nearest), key=lambda end: zones.reversed().log_power(model, end)
+    )
     fits = np.array([model.log_likelihood([*outer, worst], stat=c) for c in zones.ends])
     # Where the inner parameter cannot reach a cutoff, those that can must have weight 0.
     reached = fits[:, -1] > -np.inf

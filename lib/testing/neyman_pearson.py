@@ -29,14 +29,11 @@ def balanced_zones(problem: Hypotheses, imbalance: Imbalance) -> tuple[Zones, fl
 
     ``imbalance`` is linear, rising with the size and falling with the type II error.
     """
-    model, (theta0, theta1) = problem.model, np.array([[problem.h0.lo], [problem.h1.lo]])
+    model, theta0, theta1 = problem.model, problem.h0.lo, problem.h1.lo
 
     def excess(region: Region) -> float:
-        errors = (
-            model._numerics.log_probability(theta0, region),
-            model._numerics.log_probability(theta1, ~region),
-        )
-        return imbalance(*(math.exp(error[0]) for error in errors))
+        size = math.exp(Zones(region).log_power(model, theta0))
+        return imbalance(size, math.exp(Zones(~region).log_power(model, theta1)))
 
     def excess_at(log_k: float) -> float:
         return excess(where_b01_at_most(problem, log_k))
@@ -50,9 +47,7 @@ def balanced_zones(problem: Hypotheses, imbalance: Imbalance) -> tuple[Zones, fl
         step = _RESOLUTION * (1 + abs(log_k))
         inner, outer = (where_b01_at_most(problem, log_k + shift) for shift in (-step, step))
     tied = (outer - inner).with_whole_ends() if model.discrete else outer - inner
-    log_tied, log_size = (
-        model._numerics.log_probability(theta0, region)[0] for region in (tied, outer)
-    )
+    log_tied, log_size = (Zones(region).log_power(model, theta0) for region in (tied, outer))
     if math.isfinite(log_k) and log_tied <= log_size + _LOG_NO_JUMP:
         return Zones(where_b01_at_most(problem, log_k)), log_k
     below, above = excess(inner), excess(outer)

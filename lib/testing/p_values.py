@@ -35,12 +35,10 @@ def log_p_value(problem: Hypotheses, t: Numbers) -> Numbers:
     up = model.direction
     if len(order) == 3 and order[0].is_h1:
         low, high = (order[1].lo, order[1].hi)[::up]
-        below, above = _log_tail(model, low, t, -1), _log_tail(model, high, t, 1)
+        smaller = np.minimum(_log_tail(model, low, t, -1), _log_tail(model, high, t, 1))
         if low == high:
-            return np.minimum(math.log(2) + np.minimum(below, above), 0.0)
-        return np.vectorize(cache(partial(_interval_null, model, low, high)))(
-            np.minimum(below, above)
-        )
+            return np.minimum(math.log(2) + smaller, 0.0)
+        return np.vectorize(cache(partial(_interval_null, model, low, high)))(smaller)
     one_sided = []
     if not order[0].is_h1:
         one_sided.append(_log_tail(model, order[0].hi, t, up))
@@ -65,7 +63,7 @@ def _interval_null(model: Model, low: float, high: float, log_tail: float) -> fl
     if log_tail == -math.inf:
         return log_tail
     lower, upper = tail_of_mass(model, low, log_tail, -1), tail_of_mass(model, high, log_tail, 1)
-    log_other = max(lower.log_probability(model, high), upper.log_probability(model, low))
+    log_other = max(lower.zones.log_power(model, high), upper.zones.log_power(model, low))
     return min(float(np.logaddexp(log_tail, log_other)), 0.0)
 
 

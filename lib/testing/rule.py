@@ -39,10 +39,8 @@ class Zones(NamedTuple):
     @property
     def accept(self) -> Region:
         """Where it surely accepts."""
-        taken = self.reject | self.undecided
-        for region, _ in self.ties + self.float_gaps:
-            taken = taken | region
-        return ~taken
+        taken = [self.undecided, *(region for region, _ in self.rejections)]
+        return ~Region(part for region in taken for part in region.intervals)
 
     @property
     def rejections(self) -> Weighted:
@@ -72,6 +70,10 @@ class Zones(NamedTuple):
                 "give Loss(..., undecided=cost)."
             )
         return [*costs, (self.undecided, loss.undecided)]
+
+    def log_power(self, model: Model, theta: float) -> float:
+        """The log probability of rejecting under θ."""
+        return float(log_mean_weight(model, self.rejections, np.array(theta)))
 
     def reversed(self) -> Zones:
         """The test 1 − φ."""

@@ -132,7 +132,7 @@ class Simulator:
     ) -> tuple[Floats, Floats]:
         """log m by a sum over prior quantiles, and how far its odd and even terms disagree."""
         thetas, log_weights = prior.nodes(count)
-        terms = self.model._numerics.log_likelihoods(thetas, samples) + log_weights[:, None]
+        terms = self.model._members.log_likelihoods(thetas, samples) + log_weights[:, None]
         atoms = np.logaddexp.reduce(terms[: prior.atoms.size], initial=-np.inf)
         spread = terms[prior.atoms.size :]
         with np.errstate(invalid="ignore"):

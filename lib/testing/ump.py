@@ -24,7 +24,7 @@ from lib.numerics.logspace import log1mexp, log_sub
 from lib.numerics.roots import first_root, switch_points
 from lib.regions import EMPTY, REALS, Region, stat
 from lib.testing.hypotheses import Hypotheses, Run, runs
-from lib.testing.rule import Zones, log_mean_weight
+from lib.testing.rule import Zones
 
 # Where to look for a cutoff, in standard deviations: nearby first.
 _NEAR = np.array([0.5, 1, 1.5, 2, 3, 4, 6, 9, 15, 40])
@@ -47,19 +47,6 @@ class Tail(NamedTuple):
         region = stat > self.cutoff if self.side > 0 else stat < self.cutoff
         return Zones(region, ((stat == self.cutoff, self.gamma),) if self.gamma else ())
 
-    def opposite(self, *, discrete: bool) -> "Tail":
-        """The rest of the line."""
-        return Tail(self.cutoff, 1 - self.gamma if discrete else 0.0, -self.side)
-
-    def log_probability(self, model: Model, theta: float) -> float:
-        """Its log probability under θ."""
-        return log_rejection(model, self.zones, theta)
-
-
-def log_rejection(model: Model, zones: Zones, theta: float) -> float:
-    """The log power of a test at θ."""
-    return float(log_mean_weight(model, zones.rejections, np.array(theta)))
-
 
 def tail_of_mass(model: Model, theta: float, log_mass: float, side: int) -> Tail:
     """The c and γ with P_θ(T beyond c) + γ P_θ(T = c) = α, where log α is ``log_mass``."""
@@ -76,9 +63,7 @@ def tail_of_mass(model: Model, theta: float, log_mass: float, side: int) -> Tail
 
     for steps in (_NEAR, np.append(_NEAR, _FAR[:4]), np.append(_NEAR, _FAR)):
         with np.errstate(over="ignore"):
-            grid = np.unique(
-                model._numerics.stats_near(theta, np.concatenate([-steps, [0], steps]))
-            )
+            grid = np.unique(model._numerics.stats_near(theta, np.hstack([-steps, 0, steps])))
         grid = grid[np.isfinite(grid)]
         if model.discrete:
             grid = np.concatenate([[grid[0] - 1], grid, [grid[-1] + 1]])
@@ -105,10 +90,10 @@ def _exact_tail(model: Model, theta: float, log_mass: float, side: int) -> Zones
     tail = tail_of_mass(model, theta, log_mass, side)
     if model.discrete or tail.gamma:
         return tail.zones
-    log_size = tail.log_probability(model, theta)
+    log_size = tail.zones.log_power(model, theta)
     if log_size - log_mass > math.exp(_LOG_UNNOTICED):  # the cutoff was rounded inwards
         tail = tail._replace(cutoff=math.nextafter(tail.cutoff, side * math.inf))
-        log_size = tail.log_probability(model, theta)
+        log_size = tail.zones.log_power(model, theta)
     log_short = float(log_sub(log_mass, log_size))
     if log_short < log_mass + _LOG_UNNOTICED:
         return tail.zones
@@ -136,12 +121,12 @@ def _between(model: Model, low: float, high: float, log_alpha: float) -> Zones:
     def tails(excess: float) -> tuple[Tail, Tail]:
         """Its two sides, if under ``low`` the statistic overshoots with probability α × excess."""
         start = tail_of_mass(model, low, min(log_alpha + math.log1p(excess), _LOG_NEARLY_ONE), 1)
-        log_before = start.opposite(discrete=model.discrete).log_probability(model, high)
+        log_before = start.zones.reversed().log_power(model, high)
         log_mass = min(float(np.logaddexp(log_alpha, log_before)), _LOG_NEARLY_ONE)
         return start, tail_of_mass(model, high, log_mass, -1)
 
     def surplus(excess: float) -> float:
-        log_after = tails(excess)[1].opposite(discrete=model.discrete).log_probability(model, low)
+        log_after = tails(excess)[1].zones.reversed().log_power(model, low)
         return math.exp(min(log_after - log_alpha, 700)) - excess
 
     stops = np.minimum([0, *8.0 ** np.arange(340)], math.expm1(min(-log_alpha, 700)))

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 from scipy.stats import expon, laplace, norm, poisson, uniform
 
-from lib import least_n, mixture, overlap, point, tv
+from lib import Loss, least_n, mixture, overlap, point, tv
 
 
 def disguised(law):
@@ -113,3 +113,11 @@ def test_least_n_at_its_extremes():
 def test_bad_input_is_named(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         overlap(norm(), norm(1), **options)
+
+
+def test_costs_may_come_as_a_loss():
+    laws, loss = (stats.bernoulli(0.2), stats.bernoulli(0.6)), Loss(2, 5)
+    assert overlap(*laws, loss=loss).risk == pytest.approx(0.2 + 0.8)
+    assert least_n(*laws, 0.1, loss=loss) == least_n(*laws, 0.1, a0=2, a1=5) > least_n(*laws, 0.1)
+    with pytest.raises(ValueError, match="only once"):
+        overlap(*laws, a0=3, loss=loss)

@@ -159,3 +159,16 @@ def test_a_small_cluster_between_two_large_ones_is_not_overlooked():
     expected = special.logsumexp(log_fits) - math.log(grid.size)
     log_m = log_marginal(IID(stats.cauchy), stats.uniform(-50, 100), x)
     assert log_m == pytest.approx(expected, abs=1e-8)
+
+
+@pytest.mark.parametrize("size", [4, 20_000])
+@pytest.mark.parametrize("share", [1, 0.7])
+def test_an_angle_may_be_given_on_any_turn_of_the_circle(size, share):
+    def family(t):
+        peaked = stats.vonmises(2, loc=t)
+        flat = stats.uniform(-np.pi, 2 * np.pi)
+        return peaked if share == 1 else mixture([(share, peaked), (1 - share, flat)])
+
+    angles = np.linspace(0.1, 6.2, size)
+    density = (share * np.exp(2 * np.cos(angles - 0.3)) / np.i0(2) + 1 - share) / (2 * np.pi)
+    assert IID(family).log_likelihood(0.3, angles) == pytest.approx(np.log(density).sum())

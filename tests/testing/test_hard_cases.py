@@ -222,3 +222,16 @@ def test_the_posterior_law():
     assert spiked.pmf([0, 1]) == pytest.approx([spiked.p0, 0])
     assert spiked.mean() == close(spiked.p1 * 2 / 3)
     assert spiked.risks(Loss(3, 1)) == {"reject": 3 * spiked.p0, "accept": spiked.p1}
+
+
+def test_a_level_that_is_met_only_among_the_data_that_h1_rules_out():
+    problem = Problem(IID(lambda t: stats.uniform(-t, 2 * t)), theta == 2, theta == 1)
+    phi = problem.neyman_pearson(0.7)  # half of H0's mass lies in |x| < 1
+    assert phi(stat=[0, 1.5]) == pytest.approx([1, 0.4])
+    assert (phi.size, phi.power(1)) == pytest.approx((0.7, 1))
+
+
+def test_a_minimax_test_in_words():
+    phi = Problem(Proportion(1), theta == 0.2, theta == 0.8).minimax_test(Loss(2, 2))
+    assert "Greatest risk 0.4, at the costs a0 = 2, a1 = 2." in str(phi)
+    assert "Size 0.2, power 0.8." in str(phi)

@@ -134,6 +134,16 @@ def test_a_distant_end_changes_nothing_and_nor_do_the_units():
     assert long.expected_n(1e9 - 0.125) == approx(endless.expected_n(0.5), rel=1e-9)
 
 
+def test_panels_agree_with_one_full_matrix(monkeypatch):
+    def rates():
+        test = e_test(NORMAL, 0, prior=stats.norm(0.5, 0.3), max_n=60)
+        return [*test.power([0, 0.3, -1, 40]), *test.expected_n([0, 0.3, -1, 40])]
+
+    whole = rates()
+    monkeypatch.setattr("lib.testing.sequential.walks._WIDE", 0)
+    assert rates() == approx(whole, rel=1e-10)
+
+
 @pytest.mark.parametrize("mu", [1, 2.5, -1])
 def test_the_normal_e_test_by_densities_and_simulation(mu):
     test = e_test(NormalMean(1, 2), 1, prior=stats.norm(mu, 1.5), max_n=30, alpha=0.1)

@@ -5,13 +5,13 @@ from numpy.typing import ArrayLike
 
 from lib.checks import Floats
 
-_NEAR_END = np.geomspace(1e-7, 0.04, 12)
+_NEAR_END = np.geomspace(1e-7, 0.04, 12)  # shares of a cell, since a crossing may hug a mark
 _SHARES = np.concatenate([[0], _NEAR_END, np.arange(1, 12) / 12, 1 - _NEAR_END])
 _OUTWARD = 10.0 ** np.concatenate(
     [np.arange(-7, 3, 0.25), np.arange(3, 40), np.arange(40, 300, 20)]
 )
 _INWARD = 10.0 ** -np.concatenate([np.arange(1, 20), np.arange(20, 300, 10)])
-_FARTHEST = 1e290
+_FARTHEST = 1e290  # leaves room below overflow for a density's own arithmetic
 
 
 def grid_through(marks: Floats, edges: ArrayLike, reach: float) -> Floats:
@@ -30,14 +30,10 @@ def grid_through(marks: Floats, edges: ArrayLike, reach: float) -> Floats:
             marks[0] - span * outward,
             marks[-1] + span * outward,
         ]
-    if not edges.size:
-        grid = np.unique(np.concatenate(parts, axis=None))
-        return grid[np.abs(grid) < _FARTHEST]
     margin = np.maximum(4 * np.abs(np.spacing(edges)), 1 / _FARTHEST)[:, None]
     steps = np.maximum(span * _INWARD, 2 * margin)
-    grid = np.unique(
-        np.concatenate([*parts, edges[:, None] - steps, edges[:, None] + steps], axis=None)
-    )
+    parts += [edges[:, None] - steps, edges[:, None] + steps]
+    grid = np.unique(np.concatenate(parts, axis=None))
     # A point lies in a margin if more margins open before it than close.
     opened, closed = (np.searchsorted(edges + side * margin[:, 0], grid) for side in (-1, 1))
     return grid[(opened == closed) & (np.abs(grid) < _FARTHEST)]

@@ -28,7 +28,7 @@ Integrand: TypeAlias = Callable[[Floats, Floats], Floats]
 
 FAR_TAIL = -600.0  # a log overlap below this may depend on densities too small for a float
 _TIE = 4e-15  # log densities that agree to this relative error are equal
-_MAX_ATOMS = 10**7
+_MAX_ATOMS = 10**7  # 80 MB of floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,9 +100,8 @@ class Stratum:
         def log_f(x: Floats) -> Floats:
             log_p, log_q = self.log_densities(x)
             with np.errstate(all="ignore"):
-                return np.where(
-                    np.maximum(log_p, log_q) == -np.inf, -np.inf, integrand(log_p, log_q)
-                )
+                values = integrand(log_p, log_q)
+            return np.where(np.maximum(log_p, log_q) == -np.inf, -np.inf, values)
 
         return log_f
 
@@ -151,10 +150,8 @@ class Lattice(Stratum):
         """Points that show the shape of both laws."""
         marks = np.round(self.landmarks - self.offset)
         near = np.add.outer(marks, [-1, 0, 1])
-        return (
-            np.union1d(near, np.round(grid_through(marks, (), 1e15 if self.exact_tails else 1e4)))
-            + self.offset
-        )
+        far = grid_through(marks, (), 1e15 if self.exact_tails else 1e4)
+        return np.union1d(near, np.round(far)) + self.offset
 
     def switches(self, level: float) -> tuple[Floats, bool]:
         """The points after which log(p/q) > ``level`` switches, and whether it holds at first."""
@@ -189,9 +186,7 @@ class Densities(Stratum):
     @cached_property
     def edges(self) -> Floats:
         """The ends of every piece, where a density may jump or be infinite."""
-        return np.unique(
-            [end for piece in self.p.pieces + self.q.pieces for end in piece.carrier.ends]
-        )
+        return np.unique([end for x in self.p.pieces + self.q.pieces for end in x.carrier.ends])
 
     @cached_property
     def grid(self) -> Floats:
@@ -228,12 +223,10 @@ class Densities(Stratum):
 
     def log_integral(self, integrand: Integrand, **options: Any) -> float:
         """log ∫ exp(integrand) over the stratum; ``options`` go to the integrator."""
-        span = self.carrier.lo, self.carrier.hi
-        log_f = self._log_function(integrand)
+        log_f, span = self._log_function(integrand), (self.carrier.lo, self.carrier.hi)
         return log_integral(log_f, *span, self.landmarks, edges=self.edges, **options)
 
     def log_terms(self, integrand: Integrand, finer: int = 0) -> tuple[Floats, Floats]:
         """Points, and the logarithm of what each adds to the integral."""
-        span = self.carrier.lo, self.carrier.hi
-        log_f = self._log_function(integrand)
+        log_f, span = self._log_function(integrand), (self.carrier.lo, self.carrier.hi)
         return log_terms(log_f, *span, self.landmarks, edges=self.edges, finer=finer)

@@ -1,7 +1,6 @@
 """The laws of the built-in statistics, with tails that keep their digits where scipy's are 0."""
 
 import math
-from functools import partial
 
 import numpy as np
 from scipy.special import log_ndtr
@@ -85,10 +84,7 @@ class ProportionNumerics(SufficientNumerics):
     """A binomial count."""
 
     def tails(self, theta: Numbers) -> Tails:
-        shapes = {"n": self.n, "p": theta}
-        return Tails.paired(
-            partial(log_binomial_pmf, **shapes), partial(log_binomial_tails, **shapes)
-        )
+        return Tails.paired(log_binomial_pmf, log_binomial_tails, self.n, theta)
 
     def stats_near(self, theta: Numbers, steps: Floats) -> Floats:
         spread = np.sqrt(self.n * theta * (1 - theta) + 1)
@@ -108,8 +104,7 @@ class PoissonNumerics(SufficientNumerics):
     """A Poisson total."""
 
     def tails(self, theta: Numbers) -> Tails:
-        mu = self.n * theta
-        return Tails.paired(partial(log_poisson_pmf, mu=mu), partial(log_poisson_tails, mu=mu))
+        return Tails.paired(log_poisson_pmf, log_poisson_tails, self.n * theta)
 
     def stats_near(self, theta: Numbers, steps: Floats) -> Floats:
         return np.maximum(np.round(self.n * theta + np.sqrt(self.n * theta + 1) * steps), 0)

@@ -19,7 +19,6 @@ from lib.models.priors import ConditionalPrior, stretches
 from lib.numerics.logspace import log_add
 from lib.numerics.roots import switch_points
 
-_BLOCK = 2**18  # densities computed at once, which bounds the memory
 _MAGNITUDES = 10.0 ** np.arange(-18, 18.1, 0.25)  # the unit of θ is not known
 _SCALES = np.concatenate([-_MAGNITUDES[::-1], [0], _MAGNITUDES])
 _MAX_HINTS = 12  # each observation used as a breakpoint costs a panel of the integral
@@ -33,7 +32,7 @@ _QUADRATURE = 1e-11  # the relative error of an integral
 class SampleMarginal(LogMarginal):
     """log m(x) under one prior, for each sample along the last axis."""
 
-    numerics: IIDNumerics
+    members: Members
     samples: Floats
     prior: ConditionalPrior
     value: Numbers
@@ -42,7 +41,7 @@ class SampleMarginal(LogMarginal):
         return float(self.value)
 
     def log_update(self, theta: Floats) -> Floats:
-        return np.fmax(self.numerics.log_likelihoods(theta, self.samples), -np.inf) - self.value
+        return np.fmax(self.members.log_likelihoods(theta, self.samples), -np.inf) - self.value
 
     def __sub__(self, other: SampleMarginal) -> LogRatio:
         error = _ROUNDING * (abs(self.value) + abs(other.value) + self.samples.shape[-1])
@@ -60,22 +59,9 @@ class IIDNumerics(NumericsFromLaw):
     def members(self) -> Members:
         return self.model._members
 
-    def log_likelihoods(self, thetas: Floats, samples: Floats, counts: Numbers = 1) -> Floats:
-        """log p_θ(x), with θ on the first axis; the last axis of ``samples`` is one sample.
-
-        ``counts`` says how many times each of its values was seen.
-        """
-        result = np.empty((thetas.size, *samples.shape[:-1]))
-        step = max(_BLOCK // samples.size, 1)
-        with np.errstate(invalid="ignore", over="ignore"):
-            for start in range(0, thetas.size, step):
-                logs = self.members.evaluate("log_density", thetas[start : start + step], samples)
-                result[start : start + step] = (logs * counts).sum(axis=-1)
-        return result
-
     def checked_log_likelihoods(self, thetas: Floats, samples: Floats) -> Floats:
-        """The same, refusing a θ at which the family is not defined."""
-        values = self.log_likelihoods(thetas, samples)
+        """log p_θ(x), refusing a θ at which the family is not defined."""
+        values = self.members.log_likelihoods(thetas, samples)
         if (undefined := np.isnan(values).reshape(thetas.size, -1).any(axis=1)).any():
             raise ValueError(
                 f"family({thetas[undefined][0]:g}) is not a valid law; keep the hypotheses and "
@@ -84,7 +70,7 @@ class IIDNumerics(NumericsFromLaw):
         return values
 
     def log_marginals(self, data: Floats, *priors: ConditionalPrior) -> list[SampleMarginal]:
-        return [SampleMarginal(self, data, p, self._log_marginal(data, p)) for p in priors]
+        return [SampleMarginal(self.members, data, p, self._log_marginal(data, p)) for p in priors]
 
     def _log_marginal(self, samples: Floats, prior: ConditionalPrior) -> Numbers:
         total = np.full(samples.shape[:-1], -np.inf)
@@ -101,11 +87,9 @@ class IIDNumerics(NumericsFromLaw):
         values, counts = np.unique(sample, return_counts=True)
         edges = self._support_edges(values)
         hints = np.append(_some_of(values), edges)
-        log_likelihood = partial(self.log_likelihoods, samples=values, counts=counts)
+        log_likelihood = partial(self.members.log_likelihoods, samples=values, counts=counts)
         poles = edges[log_likelihood(edges) == np.inf]
-        sketch = None
-        if values.size > _SKETCH_FROM:
-            sketch = Sketch(partial(self.members.evaluate, "log_density"), values, counts)
+        sketch = Sketch(self.members, values, counts) if values.size > _SKETCH_FROM else None
 
         def over(piece: Piece) -> float:
             if piece.family.discrete:
@@ -144,11 +128,8 @@ class IIDNumerics(NumericsFromLaw):
 
     def _solve(self, f: Callable[[Floats], Floats]) -> Floats:
         """The parameters at which ``f`` changes sign."""
-        return switch_points(
-            lambda thetas: np.fmax(f(thetas), -np.inf),
-            self._all_scales,
-            whole=self.model.whole_theta,
-        )[0]
+        grid, whole = self._all_scales, self.model.whole_theta
+        return switch_points(lambda thetas: np.fmax(f(thetas), -np.inf), grid, whole=whole)[0]
 
     def power_grid(self, cutoff: float) -> Floats:
         def excess(log_level: float, thetas: Floats) -> Floats:

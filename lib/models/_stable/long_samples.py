@@ -8,7 +8,6 @@ fails, as for Laplace's law, the observations inside the stretch are treated apa
 """
 
 import math
-from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
@@ -17,25 +16,23 @@ from scipy import special
 
 from lib.checks import EPSILON, AccuracyError, Floats, Integers
 from lib.laws import Piece
+from lib.models._stable.members import Members
 from lib.numerics.integration.quadrature import LogFunction
 from lib.numerics.logspace import log_add
 from lib.regions import Interval, Region
 
-#: Maps θ and x to log f_θ(x), with a row for each θ.
-LogDensities = Callable[[Floats, Floats], Floats]
-
 _BLOCKS = 384  # enough for the sketch to rule out all θ but those near a peak
 _DEGREE = 16  # of the polynomial, whose last four terms serve as the check
-_FEW, _AT_ONCE = 256, 2**18  # rows summed directly; densities held in memory
+_FEW = 256  # rows that are summed directly
 _NEGLIGIBLE = 60.0  # a stretch with under exp(-60) of the mass is dropped
-_ROUNDING = 2 * EPSILON
+_ROUNDING = 2 * EPSILON  # the relative error of a sum of log densities
 
 
 class Sketch:
     """Sorted distinct values with their counts, in blocks that shrink towards both tails."""
 
-    def __init__(self, log_densities: LogDensities, values: Floats, counts: Integers) -> None:
-        self.log_densities, self.values, self.counts = log_densities, values, counts
+    def __init__(self, members: Members, values: Floats, counts: Integers) -> None:
+        self.members, self.values, self.counts = members, values, counts
         logits = np.linspace(-1, 1, _BLOCKS) * math.log(values.size)
         starts = np.unique(((values.size - 1) * special.expit(logits)).astype(int))
         # No block may straddle a wide gap, where a cluster of observations could hide in it.
@@ -63,7 +60,8 @@ class Sketch:
         Where log f is convex or concave across a block, its average lies between its value at the
         block's mean and the chord through the block's edges.
         """
-        at_means, at_edges = (self.log_densities(thetas, x) for x in (self.means, self.edges))
+        at_means = self.members.evaluate("log_density", thetas, self.means)
+        at_edges = self.members.evaluate("log_density", thetas, self.edges)
         chords = at_edges[:, :-1] + self.shares * np.diff(at_edges)
         # The edges are observations and can rule θ out; a mean is not, and cannot.
         fits = np.where(np.isfinite(at_means).all(axis=1), at_means @ self.sizes, np.nan)
@@ -110,9 +108,7 @@ class Sketch:
 
     def _exact(self, rows: Integers, thetas: Floats) -> Floats:
         """The log likelihood of some rows of the sample."""
-        values, counts = self.values[rows], self.counts[rows]
-        blocks = np.array_split(thetas, min(1 + thetas.size * rows.size // _AT_ONCE, thetas.size))
-        return np.hstack([(self.log_densities(b, values) * counts).sum(axis=1) for b in blocks])
+        return self.members.log_likelihoods(thetas, self.values[rows], self.counts[rows])
 
     def _polynomial(
         self, lo: float, hi: float, rows: Integers, rest: LogFunction

@@ -12,9 +12,11 @@ from typing import Any
 
 import numpy as np
 from scipy import special, stats
+from scipy.stats.distributions import rv_frozen
 
 from lib.checks import Floats, Mask, Numbers
-from lib.laws import Law, as_law
+from lib.laws import Law, LawLike, as_law
+from lib.laws.adapt import Classic, shapes_and_arguments
 from lib.laws.formulas import OWN_FORMULAS
 from lib.numerics.roots import least_float, switch_points
 from lib.regions import REALS, Region
@@ -29,13 +31,14 @@ _WHOLE_PROBES = np.union1d(np.arange(-10.0, 11), np.outer([1, -1], 10.0 ** np.ar
 _LONG = 20_000  # values of x beyond which scipy's checks cost more than a law for each θ
 # From this count on, differences of log-gamma values cost these families 3 digits or more.
 _COUNTING, _LARGE_COUNT = ("poisson", "binom", "nbinom"), 300
+_BLOCK = 2**18  # densities computed at once, which bounds the memory
 _NEWER_NAMES = {"logsf": "logccdf", "ppf": "icdf"}
 
 
 class Members:
     """The laws of a one-parameter family."""
 
-    def __init__(self, family: Callable[[Any], Any]) -> None:
+    def __init__(self, family: Callable[[Numbers], LawLike]) -> None:
         self.family = family
 
     def law(self, theta: float) -> Law:
@@ -94,28 +97,25 @@ class Members:
         return theta.is_integer() and all(self._try(theta + step) is None for step in (-1e-3, 1e-3))
 
     @cached_property
-    def _template(self) -> tuple[Any, dict[str, Any]] | None:
+    def _template(self) -> tuple[Classic, dict[str, float | None]] | None:
         """scipy's family and its arguments, with None for θ, if θ is just handed on to it."""
         marker = np.full(2, self._example[0])
-        frozen = self.family(marker)
-        dist = getattr(frozen, "dist", None)
-        if not isinstance(dist, stats.rv_continuous | stats.rv_discrete):
+        frozen: rv_frozen = self.family(marker)
+        if not isinstance(dist := getattr(frozen, "dist", None), Classic):
             return None
-        names = [*(dist.shapes or "").replace(",", " ").split(), "loc", "scale"]
-        given = dict(zip(names, frozen.args, strict=False)) | frozen.kwds
-        given = {key: None if given[key] is marker else given[key] for key in names if key in given}
+        shapes, given = shapes_and_arguments(dist, frozen.args, frozen.kwds)
+        given = {key: None if given[key] is marker else given[key] for key in [*shapes, *given]}
         return (dist, given) if all(np.ndim(value) == 0 for value in given.values()) else None
 
-    def _together(self, name: str, thetas: Floats) -> Callable[..., Any]:
+    def _together(self, name: str, thetas: Floats) -> Callable[..., Numbers]:
         """A method of the members at an array of θ; without freezing a law, where that can be."""
         if self._template is None:
             return _method(self.family(thetas), name)
         dist, given = self._template
         arguments = {key: thetas if value is None else value for key, value in given.items()}
         if name == "log_density":
-            return partial(
-                _log_density, dist, arguments, max(filter(None, given.values()), default=0)
-            )
+            largest_constant = max(filter(None, given.values()), default=0)
+            return partial(_log_density, dist, arguments, largest_constant)
         return partial(getattr(dist, name), **arguments)
 
     def evaluate(self, name: str, thetas: Floats, x: Numbers) -> Floats:
@@ -128,6 +128,19 @@ class Members:
             laws = map(self._try, thetas.tolist())
             rows = [np.full(shape[1:], np.nan) if m is None else _method(m, name)(x) for m in laws]
             return np.reshape(rows, shape)
+
+    def log_likelihoods(self, thetas: Floats, samples: Floats, counts: Numbers = 1) -> Floats:
+        """log p_θ(x), with θ on the first axis; the last axis of ``samples`` is one sample.
+
+        ``counts`` says how many times each of its values was seen.
+        """
+        result = np.empty((thetas.size, *samples.shape[:-1]))
+        step = max(_BLOCK // samples.size, 1)
+        with np.errstate(invalid="ignore", over="ignore"):
+            for start in range(0, thetas.size, step):
+                logs = self.evaluate("log_density", thetas[start : start + step], samples)
+                result[start : start + step] = (logs * counts).sum(axis=-1)
+        return result
 
     def quantiles(self, thetas: Floats, levels: Floats) -> Floats:
         """Quantiles of a family that takes arrays; ``levels`` has a column for each θ."""
@@ -234,7 +247,7 @@ class Members:
 
 
 def _log_density(
-    dist: Any, arguments: dict[str, Any], largest_constant: float, x: Numbers
+    dist: Classic, arguments: dict[str, Numbers], largest_constant: float, x: Numbers
 ) -> Numbers:
     """scipy's log density, or this library's where large counts would cost scipy's its digits."""
     discrete = isinstance(dist, stats.rv_discrete)
@@ -246,19 +259,27 @@ def _log_density(
     return np.where(np.isfinite(plain), exact, plain)
 
 
-def _method(law: Any, name: str) -> Callable[[Any], Any]:
+def _log_density_of_angle(law: Law, x: Numbers) -> Numbers:
+    """Each piece that covers a turn of the circle repeats, as scipy's von Mises density does."""
+    terms = []
+    for piece in (piece for piece in law.pieces if not piece.family.discrete):
+        lo, turn = piece.family.lo, piece.family.hi - piece.family.lo
+        repeats = piece.family.is_circular or math.isclose(turn, math.tau)
+        terms.append(piece.log_density(lo + (x - lo) % turn if repeats else x))
+    return np.logaddexp.reduce(terms)
+
+
+def _method(law: Any, name: str) -> Callable[..., Numbers]:
     """A method by one name, for scipy's frozen laws, its newer objects and this library's laws."""
     if name != "log_density":
         return getattr(law, name if hasattr(law, name) else _NEWER_NAMES[name])
-    if isinstance(law, Law) and len(law.pieces) == 1:
-        return law.pieces[0].log_density
     if hasattr(law, "dist"):
         return law.logpmf if isinstance(law.dist, stats.rv_discrete) else law.logpdf
+    density = law.logpdf
+    if isinstance(law, Law) and any(piece.family.name == "vonmises" for piece in law.pieces):
+        density = partial(_log_density_of_angle, law)
+    elif isinstance(law, Law) and len(law.pieces) == 1:
+        return law.pieces[0].log_density
     if not hasattr(law, "logpmf"):
-        return law.logpdf
-
-    def atom_or_density(x: Numbers) -> Numbers:
-        atom = law.logpmf(x)
-        return np.where(atom > -np.inf, atom, law.logpdf(x))
-
-    return atom_or_density
+        return density
+    return lambda x: np.where((atom := law.logpmf(x)) > -np.inf, atom, density(x))

@@ -7,13 +7,12 @@ import numpy as np
 
 from lib.checks import Floats, Numbers
 from lib.laws import Piece
-from lib.models._stable.series import log_quotient
 from lib.models._stable.sufficient import SufficientNumerics
 from lib.models.conjugate import multiplier
 from lib.models.priors import ConditionalPrior, stretches
 from lib.numerics.integration.integrate import log_integral
 from lib.numerics.integration.quadrature import LogFunction
-from lib.numerics.logspace import log1mexp, log_add
+from lib.numerics.logspace import log1mexp, log_add, log_quotient
 from lib.numerics.masses import Tails
 from lib.regions import Region, stat
 

@@ -21,7 +21,7 @@ from lib.checks import EPSILON, AccuracyError, Floats, Integers, Mask
 from lib.numerics.integration.endpoints import DivergenceError, end_width, integrate_ends
 from lib.numerics.integration.quadrature import DEGREE, LogFunction, Panels, measure
 
-TOLERANCE = 1e-10
+TOLERANCE = 1e-10  # a hundredth of the 1e-8 that results built on an integral promise
 
 _FARTHEST = 1e290  # how far an infinite range is followed
 _INWARD = np.exp([-250.0, -80, -32, -16, -8, -4, -2, -1, 0])  # first cuts, as shares of the reach

@@ -20,7 +20,7 @@ from lib.numerics.special.gamma import deviance, stirling_rest
 FAR_TAIL = 1e-30
 _TAIL_NODES, _TAIL_WEIGHTS = np.polynomial.laguerre.laggauss(10)
 _SPAN_NODES, _SPAN_WEIGHTS = np.polynomial.legendre.leggauss(48)
-_BLOCK = 2**14
+_BLOCK = 2**14  # densities computed at once, which bounds the memory
 
 
 def log_likelihood_drop(

@@ -15,7 +15,7 @@ from lib.checks import Numbers
 from lib.numerics.piecewise import piecewise
 
 _STIRLING_SERIES = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
-_STIRLING_FROM = 15.0
+_STIRLING_FROM = 15.0  # from here on, five terms of the series reach rounding
 _ATANH_SERIES = tuple(1 / odd for odd in range(17, 1, -2))
 
 
@@ -84,6 +84,11 @@ def log_binomial_pmf(k: Numbers, n: Numbers, p: Numbers) -> Numbers:
     # The ends have exact forms, which keep a logarithm near 0 accurate.
     inner = np.where(k == n, special.xlogy(n, p), _log_split(k, n - k, p))
     return np.where(k == 0, special.xlog1py(n, -p), inner)[()]
+
+
+def log_negative_binomial_pmf(k: Numbers, r: Numbers, p: Numbers) -> Numbers:
+    """log P(k failures before the rth success)."""
+    return np.where(k < 0, -np.inf, log_binomial_pmf(r, k + r, p) - np.log1p(k / r))
 
 
 def log_gamma_pdf(x: Numbers, a: Numbers) -> Numbers:

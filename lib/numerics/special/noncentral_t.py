@@ -17,8 +17,8 @@ from lib.numerics.special.gamma import log_poisson_pmf
 
 _GAUSS_NODES, _GAUSS_WEIGHTS = np.polynomial.legendre.leggauss(20)
 _SCAN = np.linspace(0, 1, 25)
-_NEGLIGIBLE = 40.0
-_BLOCK = 2048
+_NEGLIGIBLE = 40.0  # exp(-40) of the peak is below the rounding of its area
+_BLOCK = 2048  # rows computed at once, which bounds the memory
 
 
 def _in_blocks(

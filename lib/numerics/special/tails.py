@@ -13,7 +13,7 @@ from lib.numerics.logspace import log1mexp, log_exp_remainder
 from lib.numerics.special.beta import log_far_tail_ratio, lower_tail
 from lib.numerics.special.gamma import log_beta, log_beta_pdf, log_poisson_pmf
 
-_UNDERFLOW = 1e-250
+_UNDERFLOW = 1e-250  # a safe distance above the floats that have lost digits
 # These give a gamma tail to 1e-13 from 3.6 standard deviations outwards.
 _NODES, _WEIGHTS = np.polynomial.laguerre.laggauss(16)
 

@@ -23,9 +23,10 @@ from lib.models import NormalMean, Proportion
 from lib.numerics.roots import root
 from lib.results import read_only
 from lib.testing.loss import ZERO_ONE, Loss, as_loss
+from lib.testing.sequential.panels import bell
 from lib.testing.sequential.rule import as_max_n
 from lib.testing.sequential.wald import LikelihoodRatioTest, two_points
-from lib.testing.sequential.walks import NormalWalk, bell, node_count, quadrature, require_feasible
+from lib.testing.sequential.walks import NormalWalk, node_count, quadrature, require_feasible
 
 #: Thresholds that move by less than this in a step have reached their limit.
 _SETTLED = 1e-13

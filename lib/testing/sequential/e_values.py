@@ -149,6 +149,10 @@ def confidence_sequence(
     -------
     ConfidenceSequence
 
+    References
+    ----------
+    Robbins, H. (1970), as for :func:`e_test`.
+
     Examples
     --------
     >>> from scipy import stats

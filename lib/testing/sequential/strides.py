@@ -52,7 +52,7 @@ class Strides:
     def __call__(self, theta: float) -> Floats:
         """The chances of leaving below, of leaving above and of staying, and the mean length."""
         rate = 1 - theta if self.mirrored else theta
-        matrices = [self._stride(*kind, rate) for kind in self.kinds]
+        matrices = [self._stride(rate, *kind) for kind in self.kinds]
         for first, second in self.pairs:
             product = matrices[ord(first)] @ matrices[ord(second)]
             matrices.append(product * (product > _TINY))
@@ -63,7 +63,7 @@ class Strides:
         sides = (above, below) if self.mirrored else (below, above)
         return np.array([*sides, state[:-3].sum(), length])
 
-    def _stride(self, trials: int, width: int, closing: int, rate: float) -> Floats:
+    def _stride(self, rate: float, trials: int, width: int, closing: int) -> Floats:
         """A matrix on the counts from the bottom up, then "below", "above" and the trials taken."""
         matrix, gains = np.diag([0.0] * self.size + [1.0] * 3), np.arange(self.size)
         with np.errstate(all="ignore"):

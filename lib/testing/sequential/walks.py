@@ -33,6 +33,7 @@ from lib.checks import (
 )
 from lib.models import NormalMean, Proportion
 from lib.models.sufficient import LARGEST_N
+from lib.testing.sequential.panels import Panels, bell
 from lib.testing.sequential.strides import Strides
 
 Ending: TypeAlias = Callable[[float], Floats]
@@ -47,8 +48,12 @@ _MOST_TERMS = 2e9
 _MOST_COUNTS = 600
 #: Quadrature nodes. The matrix of their transitions then takes 32 MB.
 _MOST_NODES = 2000
-#: In standard deviations. Beyond, the normal density is under 1e-290.
-_NO_DENSITY = 36.5
+#: In standard deviations. Beyond this width, panels cost less than one full matrix.
+_WIDE = 100
+#: What a step over panels costs, counted in entries of such a matrix.
+_TERMS_AT_EDGES, _TERMS_PER_SD = 40_000, 20
+#: How much less it costs to multiply by a matrix than to fill it.
+_REUSE_GAIN = 10
 
 
 @dataclass(frozen=True)
@@ -158,8 +163,13 @@ class NormalWalk:
 
     def ending(self, low: Floats, high: Floats, centre: float) -> Ending:
         """The ending of a corridor."""
-        require_feasible(np.sum(node_count((high - low) / self.sigma) ** 2))
-        return partial(self._step_by_step, low / self.sigma, high / self.sigma, centre)
+        low, high = low / self.sigma, high / self.sigma
+        constant = np.unique(high - low).size <= 2  # but for the last step
+        if constant or np.max(high - low) <= _WIDE:
+            require_feasible(np.sum(node_count(high - low) ** 2) / (_REUSE_GAIN if constant else 1))
+            return partial(self._step_by_step, low, high, centre)
+        require_feasible(np.sum(_TERMS_AT_EDGES + _TERMS_PER_SD * (high - low)))
+        return partial(self._by_panels, low, high, centre)
 
     def endless_ending(self, low: float, high: float, centre: float) -> Ending:
         """The same, for constant bounds and no last observation."""
@@ -188,6 +198,20 @@ class NormalWalk:
         ending[2] = mass.sum()
         return ending
 
+    def _by_panels(self, low: Floats, high: Floats, centre: float, theta: float) -> Floats:
+        """The same for a wide corridor, seen from a frame that moves with the drift."""
+        if not low[0] < 0 < high[0]:
+            return self._step_by_step(low, high, centre, theta)
+        moved, ending = (theta - centre) / self.sigma * np.arange(low.size), np.zeros(4)
+        panels, mass = Panels.at_zero()
+        for below, above in zip((low - moved)[1:], (high - moved)[1:], strict=True):
+            ending += [*panels.leaving(mass, below, above), 0, mass.sum()]
+            panels, mass = panels.step(mass, below, above)
+            if mass.sum() <= _NEGLIGIBLE * ending[:2].min():
+                break
+        ending[2] = mass.sum()
+        return ending
+
     def _all_at_once(self, low: float, high: float, centre: float, theta: float) -> Floats:
         """From a total t, the ending is u(t) = one step's share + ∫ u(s) p_θ(s − t) ds."""
         drift, (nodes, weights) = (theta - centre) / self.sigma, quadrature(low, high)
@@ -203,12 +227,6 @@ def _one_step(means: Floats, low: float, high: float) -> Floats:
     """What one observation adds to the ending, for each mean of the next total."""
     below, above = special.ndtr(low - means), special.ndtr(means - high)
     return np.column_stack([below, above, np.zeros_like(means), np.ones_like(means)])
-
-
-def bell(z: Floats) -> Floats:
-    """The standard normal density."""
-    near = np.abs(z) < _NO_DENSITY  # exp is slow where it underflows
-    return np.exp(-z * z / 2, out=np.zeros_like(z), where=near) / math.sqrt(2 * math.pi)
 
 
 def node_count(width: Numbers) -> Numbers:
