@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 from scipy.special import gammainc, softmax, stdtr
+from scipy.stats import nbinom
 
 from lib.checks import AccuracyError, Floats, Numbers
 from lib.models.linear.least_squares import CentredRegression
@@ -100,12 +101,14 @@ def share_explained(g: float | None, scale: float, r2: float, n: float, p: float
     parts, count = [], 0
     for own, weight in zip(*law_of_g(g, scale, 1 - r2, n, p), strict=True):
         s = own / (1 + own)
-        law = stats.nbinom((n - 1) / 2, (1 + own * (1 - r2)) / (1 + own))
-        low, high = law.ppf(_NEGLIGIBLE), law.isf(_NEGLIGIBLE)
+        law = (n - 1) / 2, (1 + own * (1 - r2)) / (1 + own)
+        low, high = nbinom.ppf(_NEGLIGIBLE, *law), nbinom.isf(_NEGLIGIBLE, *law)
         step = max(math.sqrt(low) // 2, 1)  # the terms vary smoothly, over √J or more
         count += (high - low) / step
         if not count < _MOST_PARTS:
             raise AccuracyError(f"R² is {r2:.15g}, too near 1 to estimate from; give the data.")
         J = np.arange(low, high + step, step)
-        parts.append([weight * softmax(law.logpmf(J)), p / 2 + J, np.full(len(J), 2 * s / n)])
+        parts.append(
+            [weight * softmax(nbinom.logpmf(J, *law)), p / 2 + J, np.full(len(J), 2 * s / n)]
+        )
     return Effect("the share of variance explained", ShareExplained(*np.hstack(parts)))

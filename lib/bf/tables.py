@@ -17,7 +17,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
@@ -67,41 +67,29 @@ def log_marginal(y: Floats, alpha: Floats) -> float:
     return log_d(alpha + y) - log_d(alpha)
 
 
-def _vary_dirichlet(
-    test: Test, data: Arguments, options: Options, scales: Floats | None
-) -> Sensitivity:
-    """Add prior observations to the chosen prior, spread as it is or as H0 fits the counts."""
-    centres = options.pop("centres", read_only(np.linspace(0, 1, 5)))
-    inputs.require((centres >= 0) & (centres <= 1), centres, "centres", "give shares from 0 to 1")
-    chosen = test(*data, **options)
-    case = chosen.estimator.keywords
-    mean = float(case["alpha"].mean())
-    sizes = read_only(mean * np.logspace(0, 2, 41)) if scales is None else scales
-    words = chosen.h0, "Dirichlet priors of various sizes"
-    by_size = BayesFactor(_narrowed(sizes, 0, **case), *words)
-    by_centre = BayesFactor([_narrowed(sizes, centre, **case) for centre in centres], *words)
-    return Sensitivity(
-        *(sizes, by_size, mean, chosen, "prior's concentration a"),
-        *(centres, by_centre, "its pull towards the fit of H0"),
-    )
+@dataclass(frozen=True, repr=False, eq=False)
+class _CountsFactor(BayesFactor):
+    """A factor that can be worked out again under other Dirichlet priors."""
 
+    _: KW_ONLY
+    alpha: Floats
+    log_b10_under: Callable[[Floats], float]
+    fit: Callable[[], Floats]  # the cells' probabilities, as H0 fits them
 
-def _narrowed(sizes: Floats, pull: float, y: Floats, alpha: Floats, null: Numbers) -> list[float]:
-    """log B01 as the prior's mean shape grows to each size; ``null`` is the plan, or else p0."""
-    fit = _independent(y + 0.5) / np.sum(y + 0.5) if y.ndim == 2 else null
-    log_b10, mean = _log_b10_of_table if y.ndim == 2 else _log_b10_of_fit, alpha.mean()
-    added = (1 - pull) * alpha / mean + pull * fit * y.size
-    priors = (min(size / mean, 1) * alpha + max(size - mean, 0) * added for size in sizes)
-    return [-log_b10(y, prior, null) for prior in priors]
+    def narrowed(self, sizes: Floats, pull: float) -> list[float]:
+        """log B01 as prior observations raise the mean shape to each size.
 
-
-class _TableFactor(BayesFactor):
-    """The factor of a table, whose paragraph does not hide that its prior is too wide."""
+        They are spread as the prior is (``pull`` = 0), or as H0 fits the counts (1).
+        """
+        alpha, mean = self.alpha, self.alpha.mean()
+        added = (1 - pull) * alpha / mean + pull * self.fit() * alpha.size
+        priors = (min(size / mean, 1) * alpha + max(size - mean, 0) * added for size in sizes)
+        return [-self.log_b10_under(prior) for prior in priors]
 
     def _evidence_in_words(self) -> str:
-        words, case = super()._evidence_in_words(), self.estimator.keywords  # type: ignore[union-attr]
-        sizes = case["alpha"].mean() * 10.0 ** np.arange(0.5, 4.1, 0.5)
-        log_b10 = -np.array(_narrowed(sizes, 1, **case))
+        words = super()._evidence_in_words()
+        sizes = self.alpha.mean() * 10.0 ** np.arange(0.5, 4.1, 0.5)
+        log_b10 = -np.array(self.narrowed(sizes, 1))
         if self.favours != "H0" or log_b10.max() < math.log(10):
             return words
         return (
@@ -109,6 +97,23 @@ class _TableFactor(BayesFactor):
             f"of {sizes[log_b10.argmax()]:,.0f}, centred on the fit of H0) gives B10 = "
             f"{format_log(log_b10.max(), 3)}, so see bf.sensitivity before concluding."
         )
+
+
+def _vary_dirichlet(
+    test: Test, data: Arguments, options: Options, scales: Floats | None
+) -> Sensitivity:
+    centres = options.pop("centres", read_only(np.linspace(0, 1, 5)))
+    inputs.require((centres >= 0) & (centres <= 1), centres, "centres", "give shares from 0 to 1")
+    chosen: _CountsFactor = test(*data, **options)
+    mean = float(chosen.alpha.mean())
+    sizes = read_only(mean * np.logspace(0, 2, 41)) if scales is None else scales
+    words = chosen.h0, "Dirichlet priors of various sizes"
+    by_size = BayesFactor(chosen.narrowed(sizes, 0), *words)
+    by_centre = BayesFactor([chosen.narrowed(sizes, centre) for centre in centres], *words)
+    return Sensitivity(
+        *(sizes, by_size, mean, chosen, "prior's concentration a"),
+        *(centres, by_centre, "its pull towards the fit of H0"),
+    )
 
 
 @varied_by(_vary_dirichlet)
@@ -159,17 +164,22 @@ def table(
       H1: they are associated, with a Dirichlet(1) prior on the cells
     """
     plan = as_choice(fixed, "fixed", _PLANS)
-    counts, a = align_cells(counts=with_row_labels(counts, "counts"), a=a)
+    counts = with_row_labels(counts, "counts")
+    if not np.isscalar(a):
+        counts, a = align_cells(counts=counts, a=a)
     axes = getattr(counts, "axes", None)
     y = _as_table(counts, axes or ())
     alpha, prior = _as_dirichlet(a, y.shape)
-    return _TableFactor(
+    return _CountsFactor(
         -_log_b10_of_table(y, alpha, plan),
         f"rows and columns are independent, with {_PLANS[plan]}",
         f"they are associated, with {prior} on the cells",
         basis=("table", plan, y.shape, y.tobytes(), alpha.tobytes()),
-        estimator=partial(_estimate_of_association, axes, y=y, alpha=alpha, null=plan),
+        estimator=partial(_estimate_of_association, axes, y=y, alpha=alpha, fixed=plan),
         data=f"{y.sum():,.0f} observations in {len(y)} rows and {y.shape[1]} columns",
+        alpha=alpha,
+        log_b10_under=partial(_log_b10_of_table, y, fixed=plan),
+        fit=partial(_independent, (y + 0.5) / (y.sum() + y.size / 2)),
     )
 
 
@@ -224,13 +234,16 @@ def goodness_of_fit(
     inputs.require(abs(total - 1) <= 1e-6, total, "The sum of p0", "divide p0 by it")
     null = null / total
     alpha, prior = _as_dirichlet(a, y.shape)
-    return BayesFactor(
+    return _CountsFactor(
         -_log_b10_of_fit(y, alpha, null),
         f"the {y.size} probabilities are {'equal' if p0 is None else _listed(null)}",
         f"they are unknown, with {prior}",
         basis=("fit", y.tobytes(), null.tobytes()),
         estimator=partial(_estimate_of_misfit, y=y, alpha=alpha, null=null),
         data=f"{y.sum():,.0f} observations in {y.size} categories",
+        alpha=alpha,
+        log_b10_under=partial(_log_b10_of_fit, y, p0=null),
+        fit=null.copy,
     )
 
 
@@ -345,7 +358,7 @@ def _estimate_of_misfit(y: Floats, alpha: Floats, null: Floats) -> Effect:
 
 
 def _estimate_of_association(
-    axes: Sequence[Index] | None, y: Floats, alpha: Floats, null: str
+    axes: Sequence[Index] | None, y: Floats, alpha: Floats, fixed: str
 ) -> Effect:
     if y.shape == (2, 2):
         rows, columns = [["row 1", "row 2"], ["column 1"]] if axes is None else map(_names, axes)
@@ -353,7 +366,7 @@ def _estimate_of_association(
         return estimate_of_log_odds_ratio(name, y, alpha)
 
     def cramers_v(p: Floats) -> Floats:
-        if axis := {"rows": -1, "columns": -2}.get(null):  # a fixed margin is known
+        if axis := {"rows": -1, "columns": -2}.get(fixed):  # a fixed margin is known
             p = p / p.sum(axis, keepdims=True) * (y.sum(axis, keepdims=True) / y.sum())
         fit = np.maximum(_independent(p), np.finfo(float).tiny)  # an empty fixed row adds nothing
         return np.sqrt(((p - fit) ** 2 / fit).sum(axis=(1, 2)) / (min(y.shape) - 1))

@@ -17,6 +17,7 @@ from lib.checks import Floats
 from lib.display import ACCENT, FAINT, GREY, H0, H1, INK, Explorer, Slider, log_axes, shade
 from lib.numerics.roots import least_integer
 from lib.results import format_log
+from lib.testing.effects import Effect
 
 _SIDES: dict[str, Alternative] = {"δ ≠ 0": "two-sided", "δ > 0": "greater"}
 _SLOPE_PRIORS = {"mixed": None, "10": 10, "47": 47, "225": 225, "1000": 1000, "10,000": 10_000}
@@ -44,7 +45,7 @@ def prior_width() -> Explorer:
     def draw(left: Axes, right: Axes, scale: float, h1: str) -> str:
         factor = bf.ttest(gains, scale=scale, alternative=_SIDES[h1])
         effect = factor.estimate
-        assert effect.prior
+        assert isinstance(effect, Effect) and effect.prior
         before, after = effect.prior.pdf(effects), effect.posterior.pdf(effects)
         left.set_ylim(0, max(1.4, 1.08 * before.max(), 1.08 * after.max()))
         left.plot(effects, before, color=GREY, ls="--")

@@ -59,8 +59,9 @@ def _over_the_peak(log_f: LogFunction, marks: Floats, prior: Law, region: Region
         lo, hi = cuts[:-1][inside], cuts[1:][inside]
         far = lo - 1e6 * (hi - lo)  # seen from so distant an origin, a panel is not stretched
         panels = measure(lambda delta: log_f(delta) + prior.logpdf(delta), far, lo, hi)
-        log_m, log_error = map(np.logaddexp.reduce, (panels.log_area, [*panels.log_error, *beyond]))
+        log_m = float(np.logaddexp.reduce(panels.log_area))
+        log_error = np.logaddexp.reduce(np.append(panels.log_error, beyond))
         if log_error < log_m + math.log(TOLERANCE) and not panels.undefined.any():
-            return float(log_m)
+            return log_m
         cuts = np.union1d(cuts, middles)
     return None

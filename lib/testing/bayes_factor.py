@@ -12,9 +12,10 @@ from __future__ import annotations
 
 import math
 import sys
+from collections.abc import Hashable
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -137,7 +138,7 @@ class BayesFactor(Result):
         if not (shape := np.shape(self.log_b01)):
             return self.estimator()
         cases = {at if len(at) > 1 else at[0]: self[at].estimate for at in np.ndindex(shape)}
-        return Effects(cases, partial(labelled_like, self.log_b01))
+        return Effects(cast(dict[Hashable, Effect], cases), partial(labelled_like, self.log_b01))
 
     def log_posterior_odds(self, w0: float | None = None) -> Numbers:
         """The logarithm of :meth:`posterior_odds`: log B01 + log(w0 / w1)."""
