@@ -1,9 +1,11 @@
 """log B10 in mpmath, each from its definition and by a route that the library does not take."""
 
 import mpmath as mp
+import numpy as np
 import pytest
 
 SIDES = {"two-sided": 0, "greater": 1, "less": -1}
+_GAUSS = np.transpose(np.polynomial.legendre.leggauss(12)).tolist()
 
 
 def promised(log_b):
@@ -13,14 +15,17 @@ def promised(log_b):
 
 def log_quad(log_f, points):
     """log ∫ exp(log_f), over the stretch of the given break points where it matters."""
-    points = sorted(set(points))
+    points = sorted(map(mp.mpf, set(points)))
     heights = [log_f((a + b) / 2) + mp.log(b - a) for a, b in zip(points, points[1:], strict=False)]
     top = max(heights)
     kept = [i for i, height in enumerate(heights) if height > top - 45]
     points = points[max(kept[0] - 1, 0) : kept[-1] + 3]
-    return top + mp.log(
-        mp.quad(lambda x: mp.exp(log_f(x) - top), points, method="gauss-legendre", maxdegree=4)
+    terms = (
+        weight * (b - a) / 2 * mp.exp(log_f((a + b + (b - a) * node) / 2) - top)
+        for a, b in zip(points, points[1:], strict=False)
+        for node, weight in _GAUSS
     )
+    return top + mp.log(mp.fsum(terms))
 
 
 def around(centre, width, low, high):

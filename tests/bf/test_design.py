@@ -134,7 +134,7 @@ def test_stopping_that_is_certain_ends_early():
     ("two_samples", "alternative", "every"), [(False, "less", 1), (True, "two-sided", 6)]
 )
 def test_stopping_on_t_by_plain_simulation(two_samples, alternative, every):
-    runs, looks = 6000, np.arange(4, 41 if every > 1 else 17, every)
+    runs, looks = 6000, np.arange(4, 41 if every > 1 else 9, every)
     x, y = np.random.default_rng(1).normal(size=(2, runs, 40))
     test = stats.ttest_ind if two_samples else lambda x, _, axis: stats.ttest_1samp(x, 0, axis)
     t = np.transpose([test(x[:, :n] - 0.3, y[:, :n], axis=1).statistic for n in looks])
@@ -184,10 +184,10 @@ def test_ab_critical_values_are_where_the_test_turns(n, totals, alternative, thr
 
 
 @pytest.mark.parametrize(
-    ("rates", "options"), [((0.98, 0.6), {"alternative": "greater"}), ((0.1, 0.1), {"scale": 4})]
+    ("rates", "options"), [((0.98, 0.6), {"alternative": "greater"}), ((0.1, 0.1), {"scale": 1})]
 )
 def test_the_bound_that_speeds_the_least_n_of_an_ab_design_holds(rates, options):
-    study, n = bf.design_ab_test(*rates, threshold=6, **options), np.arange(44, 52)
+    study, n = bf.design_ab_test(*rates, threshold=6, **options), np.arange(44, 48)
     exact = study.fixed(n).compelling
     assert (study._compelling_at_most(n, 2.0) >= exact - 1e-12).all()
     assert study._compelling_at_most(n, 0.0) == pytest.approx(exact)

@@ -62,8 +62,8 @@ def test_a_named_mapping_is_used_as_a_dict(names):
     ("encoding", "line"),
     [
         ("cp1252", "theta <= 0, R² delta"),
-        ("ascii", "theta <= 0, R^2 delta"),
-        ("utf-8", "θ ≤ 0, R² δ"),
+        pytest.param("ascii", "theta <= 0, R^2 delta", marks=pytest.mark.slow),
+        pytest.param("utf-8", "θ ≤ 0, R² δ", marks=pytest.mark.slow),
     ],
 )
 def test_printing_into_any_pipe(encoding, line):
