@@ -206,6 +206,7 @@ def test_wide_factors_across_many_blocks_and_a_column_named_as_an_interaction():
         ("x + z", "one response"),
         ("y ~ (x", "does not fit"),
         ("y ~ log(x)", "log"),
+        ("y ~ soil * C(x > 1.5)", "cell of the design is empty"),
         ("soil ~ x", "y holds categories"),
     ],
 )
@@ -219,6 +220,7 @@ def test_a_formula_takes_any_names_transformations_and_polars():
     result = all_subsets("exp(y) ~ `pluie d'été` + C(dose)", pl.DataFrame(data.to_dict("list")))
     plain = all_subsets(data[["pluie d'été", "dose"]].astype({"dose": "category"}), np.exp(data.y))
     assert result.inclusion.tolist() == approx(plain.inclusion.tolist())
+    assert "C(dose)[2]" in result.coefficients.index
     assert result.predict(data.iloc[3]) == approx(plain.predict(data.iloc[3]))
     for own in result, plain:
         with pytest.raises(ValueError, match="9"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 from typing import Any
 
@@ -34,12 +35,17 @@ def predictors_and_response(X: Any, y: Any) -> tuple[Table, Any]:
     terms = []
     for term, place in list(spec.term_slices.items())[1:]:
         parts = [factor.expr for factor in term.factors]
-        names = tuple(name.replace("[T.", "[") for name in spec.column_names[place])
+        names = tuple(map(_plain_levels, spec.column_names[place]))
         if not names:
             raise ValueError(f"The term {':'.join(parts)!r} is constant, with one level; drop it.")
         terms.append(Term(":".join(parts), names, parts=frozenset(parts), epsilon=epsilon))
     code = partial(_code, spec, inputs)
     return Table(_finite(matrix), tuple(terms), True, {"X": None}, code), response
+
+
+def _plain_levels(name: str) -> str:
+    """C(dose)[2] for C(dose)[T.2.0]."""
+    return re.sub(r"(\[-?\d+)\.0]", r"\1]", name.replace("[T.", "["))
 
 
 def _code(spec: Any, inputs: list[str], new: Any) -> Floats:

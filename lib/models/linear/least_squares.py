@@ -83,7 +83,13 @@ def refuse_collinear(factor: Floats, names: Sequence[str], noise: Floats | float
                 if others.size
                 else "constant"
             )
-            raise ValueError(f"X's column {name!r} is {fault}; drop a column.")
+            raise ValueError(f"X's column {name!r} is {fault}; {_remedy(name)}.")
+
+
+def _remedy(name: str, usual: str = "drop a column") -> str:
+    if "[" in name and ":" in name:  # from an interaction with a factor
+        return "if a cell of the design is empty, merge levels, or else drop the interaction"
+    return usual
 
 
 def _regress(factor: Floats, j: int, noise: Floats) -> tuple[Floats, float]:
@@ -151,10 +157,9 @@ def _refuse_constant(columns: Floats, table: Table, y: ArrayLike) -> Floats:
     if constant[-1]:
         raise ValueError("y is constant, so there is nothing to explain; check the column.")
     if constant.any():
-        raise ValueError(
-            f"X's column {table.names[constant.argmax()]!r} is constant; "
-            "drop it, since every model has an intercept already."
-        )
+        name = table.names[constant.argmax()]
+        remedy = _remedy(name, "drop it, since every model has an intercept already")
+        raise ValueError(f"X's column {name!r} is constant; {remedy}.")
     return epsilons
 
 
@@ -188,7 +193,7 @@ def correlations(table: Table, y: ArrayLike) -> Correlations:
     for j, name in enumerate(table.names):
         if (copies := np.flatnonzero(np.abs(matrix[j, :j]) > 1 - 1e-14)).size:
             other = table.names[copies[0]]
-            raise ValueError(f"X's column {name!r} is collinear with {other!r}; drop a column.")
+            raise ValueError(f"X's column {name!r} is collinear with {other!r}; {_remedy(name)}.")
     return Correlations(table, data, matrix, means * units, lengths * units)
 
 
