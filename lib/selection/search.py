@@ -7,12 +7,12 @@ proportion to it, and run until the inclusion probabilities have the standard er
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lib.checks import AccuracyError, Floats, Mask, Seed, as_count, as_probability
-from lib.labelled import complete_rows
+from lib.labelled import NanPolicy, complete_rows
 from lib.models.linear.formula import predictors_and_response
 from lib.models.linear.least_squares import Correlations, correlations, triangular_factor
 from lib.models.linear.model import one_or_many
@@ -135,7 +135,7 @@ def search_subsets(
     scale: float = 1,
     model_prior: ModelPrior = "uniform",
     always: Names = (),
-    nan_policy: Literal["raise", "omit"] = "raise",
+    nan_policy: NanPolicy = "raise",
     tolerance: float | None = None,
     rng: Seed = None,
     progress: bool | None = None,
@@ -238,9 +238,9 @@ def _sample(chains: Chains, space: ModelSpace, tolerance: float, bar: tqdm) -> T
     def settled(tally: Tally, sweeps: int) -> Tally:
         """An empty tally, after sweeps that are tuned by the last one and then thrown away."""
         while True:
-            tally = run(sweeps, Tally(count, space, chains.learn(tally)))
+            tally = run(sweeps, chains.learn(tally))
             if not drifting() or chains.work > _MOST_WORK / 2:
-                return Tally(count, space, tally.forecast)
+                return Tally(count, space, tally.forecast, tally.rivals)
             sweeps = len(trace) // 4
 
     run(2, Tally(count, space))
@@ -254,7 +254,8 @@ def _sample(chains: Chains, space: ModelSpace, tolerance: float, bar: tqdm) -> T
         if spent:
             raise AccuracyError(
                 f"The chains disagree on {', '.join(space.names_in(stuck[0]))}: the posterior has "
-                "far-apart modes. Drop or combine predictors that nearly repeat one another."
+                "far-apart modes. Drop or combine predictors that nearly repeat one another or, "
+                "with more predictors than rows, give a model_prior that expects few."
             )
         if stuck:
             new = [jump for jump in stuck if jump.tobytes() not in known]

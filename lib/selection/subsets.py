@@ -14,13 +14,13 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import expit, logsumexp
 
 from lib.checks import Floats, as_choice, as_count
-from lib.labelled import complete_rows
+from lib.labelled import NanPolicy, complete_rows, left_out
 from lib.models.linear.formula import predictors_and_response
 from lib.models.linear.generalised import FAMILIES, Dispersion
 from lib.models.linear.model import one_or_many
@@ -139,8 +139,7 @@ class Selection(Plottable):
         return self._coefficients[0]
 
     def _heading(self, work: str, priors: object) -> str:
-        omitted = f", after leaving out {self._omitted:,} with missing values" * bool(self._omitted)
-        return f"{work}, n = {self.n:,}{omitted}: {priors}; {self.model_prior}."
+        return f"{work}, n = {self.n:,}{left_out(self._omitted)}: {priors}; {self.model_prior}."
 
     def _rows(self, shown: list[int]) -> list[str]:
         """The table of these terms, as lines of text."""
@@ -359,7 +358,7 @@ def all_subsets(
     always: Names = (),
     family: str = "normal",
     dispersion: Dispersion = None,
-    nan_policy: Literal["raise", "omit"] = "raise",
+    nan_policy: NanPolicy = "raise",
     progress: bool | None = None,
 ) -> AllSubsets:
     """Weigh every subset of the predictors in a regression with an intercept.

@@ -21,6 +21,8 @@ CASES = {
         datasets.birth_weight(),
         {"always": "ht", "model_prior": "beta-binomial", "g": 20},
     ),
+    "one decisive predictor": (Z[:, 0], Z[:, 0] + NOISE, {}),
+    "two decisive predictors": (Z[:, :2], Z[:, 0] + Z[:, 1] + NOISE, {}),
     "either twin": (TWINS, 3 * Z[:, 0] + NOISE, {"scale": 0.5}),
     "only both twins": (TWINS, 0.6 * Z[:, 1] + NOISE, {"model_prior": 0.001}),
 }
@@ -89,6 +91,11 @@ def test_more_predictors_than_rows():
     probs = softmax([bf.regression(X[:, own], y, g=7).log_b10 if own.any() else 0 for own in held])
     found = search_subsets(X, y, g=7, tolerance=0.01, rng=0)
     assert (abs(found.inclusion - probs @ held) < 4 * found.error).all()
+
+
+def test_a_rare_visit_to_a_model_that_all_but_interpolates_is_no_fault():
+    X, y = np.split(np.random.default_rng(3).normal(size=(12, 41)), [40], axis=1)
+    assert search_subsets(X, y, tolerance=0.02, rng=0).size_probs.argmax() == 10
 
 
 def test_bad_input():

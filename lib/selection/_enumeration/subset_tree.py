@@ -95,7 +95,7 @@ def _children(stack: Floats, numbers: Integers, width: int, bit: int) -> tuple[F
         children[i, i:, nodes:] = stack[width + i, width + i :]
     if width > nodes:  # a few large nodes are factored afresh
         rest = np.triu(stack.transpose(2, 0, 1))[:, :, width:]
-        children[:, :, :nodes] = np.moveaxis(np.linalg.qr(rest, mode="r"), 0, 2)
+        children[:, :, :nodes] = np.transpose(np.linalg.qr(rest, mode="r"), (1, 2, 0))
     else:
         for _ in range(width - 1):
             stack = _without_first_column(stack, np.empty_like(stack[1:, 1:]))

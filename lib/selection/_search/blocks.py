@@ -18,15 +18,22 @@ class Blocks:
         self._widths, p = space.widths.tolist(), len(space.names)
         starts, count = np.cumsum(space.widths) - space.widths, min(_NEIGHBOURS, p - 1)
         links = dict.fromkeys(space.margins, 1.0)
+        self._nearest, self._nearness = np.empty((p, count + 1), np.intp), np.empty((p, count + 1))
         for i, start in enumerate(starts.tolist()):
             columns = G[start : start + self._widths[i], :-2]
             squares = np.maximum.reduceat((columns**2).max(axis=0), starts)
             nearest = np.argpartition(-squares, count)[: count + 1]
+            self._nearest[i], self._nearness[i] = nearest, squares[nearest]
             for j, square in zip(nearest.tolist(), squares[nearest].tolist(), strict=True):
                 links.setdefault((max(i, j), min(i, j)), square)
         pairs = np.array(list(links))
         distinct = pairs[:, 0] != pairs[:, 1]
         self._pairs, self._squares = pairs[distinct].T, np.array(list(links.values()))[distinct]
+
+    def rivals(self, sway: Floats, count: int) -> Integers:
+        """For each term, those whose coming and going bear most on it; itself among them."""
+        order = np.argsort(-self._nearness * np.sqrt(sway)[self._nearest])
+        return np.take_along_axis(self._nearest, order[:, :count], axis=1)
 
     def draw(self, sway: Floats, due: Mask, rng: np.random.Generator) -> list[list[Integers]]:
         """Windows of blocks that cover the terms which are ``due``.

@@ -8,7 +8,6 @@ passing through an improbable model. Each sweep chooses new blocks.
 from __future__ import annotations
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from lib.checks import AccuracyError, Floats, Integers, Mask
 from lib.models.linear.priors import GPrior
@@ -20,9 +19,10 @@ from lib.selection.model_space import ModelSpace
 
 MOST_SLOPES = 500  # in one model: a sweep's time grows as the cube of this
 _LEAST_UNEXPLAINED = 1e-11  # correlations, unlike QR, cannot resolve a smaller 1 − R²
-_DRIFT = 1e-3  # in log B10, between two solutions for the same model
+_DRIFT = 1e-3  # in log B10, on average, between two solutions for the same model
 # After so many sweeps of a tally, and among more than so many terms, some that hardly matter rest.
 FULL_SWEEPS, _ALL_VISITED = 8, 100
+_RIVALS = 6  # for each term; each costs the error one degree of freedom
 _KEPT = 200  # best models remembered
 _MEMBERS = (np.arange(2**BLOCK)[:, None] >> np.arange(BLOCK) & 1).astype(float)
 
@@ -44,8 +44,7 @@ class Chains:
         self._most = min(n - 2, int(space.widths.sum()), MOST_SLOPES)
         self._lookup = Lookup(prior, n, self._most, rough=True)
         self._log_prior = np.pad(space.log_weights, (space.always.sum(), 0))
-        pairs = np.array(space.margins, dtype=np.intp).reshape(-1, 2).T
-        self._needs = csr_array((np.ones(len(space.margins)), tuple(pairs)), shape=(p, p))
+        self._margins = np.array(space.margins, dtype=np.intp).reshape(-1, 2).T
         self._blocks = Blocks(correlations, space)
         self._columns = np.split(np.arange(space.widths.sum()), np.cumsum(space.widths)[:-1])
         self._term_of = np.repeat(np.arange(p), space.widths)
@@ -55,10 +54,11 @@ class Chains:
         self.best: dict[bytes, float] = {}
         self._threshold = -np.inf
         self.work = 0.0  # columns redrawn; beside 150 slopes, each counts twice
+        self._leeway = 1.0  # for rounding: it gains _DRIFT at each step, and loses the drift seen
         self._unexplained, self.log_posterior = self._solved(held)
 
-    def learn(self, tally: Tally) -> Forecast:
-        """Suit the blocks, and a forecast, to what a short run has seen."""
+    def learn(self, tally: Tally) -> Tally:
+        """Suit the blocks, and a new tally's control variates, to what a short run has seen."""
         widths, m = self.space.widths, tally.shares.mean(axis=1)
         s = self._lookup(self._unexplained, self.held @ widths, part=1)
         precision = float(np.mean(self._n * s / (1 - s + s * self._unexplained)))
@@ -66,7 +66,9 @@ class Chains:
         z2 = precision * squares / np.maximum(m, 1e-9) ** 2
         # Roughly the variance of its part of the fit, with a little doubt left at either end.
         self._sway = (m * (1.01 - m) + 0.001) * (1 + np.minimum(z2, 30))
-        return Forecast(self._G, m[self._term_of], precision, len(self.held))
+        forecast = Forecast(self._G, m[self._term_of], precision, len(self.held))
+        rivals = self._blocks.rivals(self._sway, min(_RIVALS, len(self.held) // 10))
+        return Tally(len(self.held), self.space, forecast, rivals)
 
     def sweep(self, tally: Tally) -> None:
         """Redraw the terms in each chain."""
@@ -98,9 +100,8 @@ class Chains:
         held, widths, chains = self.held, self.space.widths, np.arange(len(self.held))
         members = _MEMBERS[: 2 ** len(terms), : len(terms)]
         slopes, unexplained = every_subset(matrices, widths[terms].tolist())
-        before = unexplained[held[:, terms] @ 2 ** np.arange(len(terms)), chains]
-        if not np.abs(before / self._unexplained - 1).max() * self._n / 2 < _DRIFT:
-            raise _too_collinear()
+        unexplained = np.maximum(unexplained, _LEAST_UNEXPLAINED)
+        self._watch_rounding(unexplained[held[:, terms] @ 2 ** np.arange(len(terms)), chains])
 
         held[:, terms] = False
         counts = members.sum(axis=1).astype(np.intp)[:, None] + held.sum(axis=1)
@@ -110,11 +111,9 @@ class Chains:
                 f"The search reached models with {MOST_SLOPES} slopes, the most that it takes; "
                 "give a model_prior that expects fewer, such as 0.01."
             )
-        barred = np.isnan(unexplained) | (sizes > self._most) | self._barred(terms, members)
+        barred = np.isnan(unexplained) | (sizes > self._most) | self._barred(terms)
         if some_barred := barred.any():
             unexplained[barred], sizes[barred], slopes[:, barred] = 1, 0, 0
-        if not unexplained.min() > _LEAST_UNEXPLAINED:
-            raise _too_collinear()
         logs = self._lookup(unexplained, sizes) + self._log_prior.take(counts)
         if some_barred:
             logs[barred] = -np.inf
@@ -128,16 +127,28 @@ class Chains:
         shrinkage = self._lookup(self._unexplained, sizes[drawn, chains], part=1)
         return Visit(terms, columns, members, probs, slopes, drawn, shrinkage)
 
-    def _barred(self, terms: Integers, members: Floats) -> Mask | bool:
+    def _watch_rounding(self, again: Floats) -> None:
+        """Compare 1 − R² with a second solution. A rare visit to a near-exact fit does no harm."""
+        drift = np.minimum(np.abs(again / self._unexplained - 1) * self._n / 2, 1)
+        drift[again == _LEAST_UNEXPLAINED] = 1
+        self._leeway += _DRIFT - drift.mean()
+        if not self._leeway > 0:
+            raise _too_collinear()
+
+    def _barred(self, terms: Integers) -> Mask | bool:
         """The subsets of a block that lack a margin or a kept term; ``held`` omits the block."""
         if not (self.space.margins or self.space.always[terms].any()):
             return False
-        absent = ~self.held
-        absent[:, terms] = False
-        needs, needed = self._needs[terms].toarray(), self._needs[:, terms].toarray()
-        required = (self.held @ needed).T + self.space.always[terms, None]
-        within = (members @ needs[:, terms] * (1 - members)).sum(axis=1, keepdims=True)
-        return (1 - members) @ required + members @ (needs @ absent.T) + within > 0
+        bits = np.zeros(len(self._sway), np.intp)  # as in the number of a subset of the block
+        bits[terms] = 2 ** np.arange(len(terms))
+        term, margin = self._margins[:, bits[self._margins].any(axis=0)]
+        required = np.bitwise_or.reduce(self.held[:, term] * bits[margin], axis=1)
+        required |= self.space.always @ bits
+        lacking = ~self.held[:, margin] & (bits[margin] == 0)
+        forbidden = np.bitwise_or.reduce(lacking * bits[term], axis=1)
+        subsets = np.arange(2 ** len(terms))[:, None]
+        within = ((bits[term] & subsets) * (bits[margin] & ~subsets)).any(axis=1, keepdims=True)
+        return within | ((required & ~subsets) + (forbidden & subsets) > 0)
 
     def _remember(self) -> None:
         for chain in np.flatnonzero(self.log_posterior > self._threshold):
@@ -151,10 +162,9 @@ class Chains:
         unexplained = window_given(self._G, np.arange(0), held[:, self._term_of])[:, 0, 0]
         sizes = held @ self.space.widths
         barred = np.isnan(unexplained) | (sizes > self._most)
-        barred |= ((~held @ self._needs.T) * held).any(axis=1)
+        barred |= (held[:, self._margins[0]] & ~held[:, self._margins[1]]).any(axis=1)
         unexplained[barred], sizes[barred] = 1, 0
-        if not unexplained.min() > _LEAST_UNEXPLAINED:
-            raise _too_collinear()
+        unexplained = np.maximum(unexplained, _LEAST_UNEXPLAINED)
         logs = self._lookup(unexplained, sizes) + self._log_prior[held.sum(axis=1)]
         return unexplained, np.where(barred, -np.inf, logs)
 

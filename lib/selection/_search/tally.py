@@ -4,7 +4,8 @@ Each visit to a block gives its terms' probabilities π given the rest of the mo
 the estimate. They vary because the other blocks' slopes do. The *surprise* in a block's slopes,
 what was drawn less what was expected, has mean 0. So has any forecast of π that is linear in the
 surprises, and subtracting a good one removes most of the noise. A poor one does no harm, since its
-weight is fitted. The chains are independent, and their spread gives the standard error.
+weight is fitted. The surprises in the model's size, and in the inclusion of a term's closest
+rivals, serve in the same way. The chains are independent, so their spread gives the standard error.
 """
 
 from typing import NamedTuple
@@ -13,11 +14,13 @@ import numpy as np
 from scipy.special import ndtr, stdtrit
 
 from lib.checks import Floats, Integers, Mask
+from lib.numerics.replicates import standard_error
 from lib.selection.model_space import ModelSpace
 
 _INDISPENSABLE = 0.995  # a mean π so high that the chain is not about to let the term go
 _MOST_FORECAST = 600  # columns, the most probable: the rest hardly move the others
 _LARGEST = 1e6  # among near copies a forecast can feed on itself; it is then useless, but finite
+_UNBALANCED = 5  # standard errors
 _UNSEEN = 0.5  # visits: a part of the posterior that would hold so few may not have been seen
 
 
@@ -70,12 +73,18 @@ class Forecast:
 class Tally:
     """Sums over the visits of a run."""
 
-    def __init__(self, chains: int, space: ModelSpace, forecast: Forecast | None = None) -> None:
+    def __init__(
+        self,
+        chains: int,
+        space: ModelSpace,
+        forecast: Forecast | None = None,
+        rivals: Integers | None = None,
+    ) -> None:
         p = len(space.names)
         self.sweeps, self.visits, self.forecast = 0, np.zeros(p), forecast
-        self._widths = space.widths
-        self._conditionals, self._forecasts = np.zeros((2, p, chains))
-        self._size_surprises = np.zeros(chains)
+        self.rivals = np.empty((p, 0), np.intp) if rivals is None else rivals
+        self._widths, self._chains = space.widths, chains
+        self._conditionals, self._forecasts, self._surprises = np.zeros((3, p, chains))
         self.sizes = np.zeros(p + 1)
         self._slopes = np.zeros(space.widths.sum())
 
@@ -86,7 +95,7 @@ class Tally:
         expected = weighted.sum(axis=1)
         self.visits[terms] += 1
         self._conditionals[terms] += conditionals
-        self._size_surprises += (members[drawn].T - conditionals).sum(axis=0)
+        self._surprises[terms] += members[drawn].T - conditionals
         surprises = slopes[:, drawn, np.arange(len(drawn))] - expected
         # The mean of shrinkage × slope, with the part that needs no simulation taken exactly.
         self._slopes[columns] += expected @ shrinkage + surprises @ (shrinkage - shrinkage.mean())
@@ -102,12 +111,16 @@ class Tally:
     @property
     def slopes(self) -> Floats:
         """The posterior means of the standardised slopes."""
-        return self._slopes / (np.repeat(self.visits, self._widths) * len(self._size_surprises))
+        return self._slopes / (np.repeat(self.visits, self._widths) * self._chains)
 
     def inclusion(self) -> tuple[Floats, Floats]:
         """The estimates and their standard errors."""
-        shares, chains = self.shares, self._conditionals.shape[1]
-        variates = np.stack(np.broadcast_arrays(1.0, self._forecasts, self._size_surprises), axis=2)
+        shares, chains = self.shares, self._chains
+        in_size, in_rivals = self._surprises.sum(axis=0), self._surprises[self.rivals.T]
+        variates = np.stack(np.broadcast_arrays(1.0, self._forecasts, in_size, *in_rivals), axis=2)
+        # A variate whose mean is plainly not 0 has yet to meet the rare draws that balance it.
+        controls = variates[..., 1:].swapaxes(1, 2)
+        controls[np.abs(controls.mean(axis=2)) > _UNBALANCED * standard_error(controls)] = 0
         # For each term, the intercept of a regression of the chains' estimates on the variates.
         design = variates / (np.linalg.norm(variates, axis=1, keepdims=True) + 1e-300)
         solver, df = np.linalg.pinv(design, rtol=1e-6), chains - design.shape[2]
