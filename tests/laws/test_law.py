@@ -148,3 +148,9 @@ def test_an_atom_that_misses_an_end_by_rounding_counts_as_on_it():
     grid = mixture([(1 / 11, point(x)) for x in np.linspace(0, 1, 11)])
     assert grid.mass(theta <= 0.3) == pytest.approx(4 / 11)
     assert restrict(grid, theta <= 0.3).mean() == pytest.approx(0.15)
+
+
+def test_the_cdf_of_a_restricted_count_keeps_just_the_closed_ends():
+    law = restrict(stats.randint(0, 10), (theta >= 2) & (theta < 6))
+    assert law.cdf([1, 2, 5, 6]) == pytest.approx([0, 0.25, 1, 1])
+    assert law.sf(4) == pytest.approx(0.25)

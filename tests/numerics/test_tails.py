@@ -29,7 +29,7 @@ def log_tail(log_pdf, start, step):
 
 
 @pytest.mark.parametrize("a", [10_001, 1e5, 1e9])
-@pytest.mark.parametrize("z", [-60, -3.8, -2, 2, 3.8, 60])
+@pytest.mark.parametrize("z", [-60, -5, -3.8, 2, 3.8, 60])
 def test_gamma_and_beta_tails(a, z):
     x, log_norm = a + z * a**0.5, mp.loggamma(a)
     truth = log_tail(lambda t: (a - 1) * mp.log(t) - t - log_norm, x, a**0.5 / z)

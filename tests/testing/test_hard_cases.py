@@ -5,7 +5,7 @@ import math
 import mpmath as mp
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import optimize, special, stats
 from tolerances import close
 
 from lib import (
@@ -235,3 +235,21 @@ def test_a_minimax_test_in_words():
     phi = Problem(Proportion(1), theta == 0.2, theta == 0.8).minimax_test(Loss(2, 2))
     assert "Greatest risk 0.4, at the costs a0 = 2, a1 = 2." in str(phi)
     assert "Size 0.2, power 0.8." in str(phi)
+
+
+@pytest.mark.parametrize("n", [1, 10, 1000])
+def test_a_cutoff_without_a_closed_form_has_eight_digits(n):
+    prior = mixture([(0.5, point(0)), (0.5, stats.cauchy())])
+    cutoff = Problem(NormalMean(n), theta == 0, prior=prior).bayes_test().cutoffs[1]
+
+    def log_b01(mean):
+        return stats.norm.logpdf(mean, 0, n**-0.5) - np.log(special.voigt_profile(mean, n**-0.5, 1))
+
+    assert cutoff == pytest.approx(optimize.brentq(log_b01, 0, 9, xtol=1e-14), rel=1e-8)
+
+
+def test_the_p_value_of_an_interval_null_is_the_greater_size_at_its_two_ends():
+    slow, fast = stats.gamma(3), stats.gamma(3, scale=1 / 1.2)
+    lower = fast.ppf(tail := slow.sf(6))
+    size = tail + max(slow.cdf(lower), fast.sf(6))
+    assert Problem(ExponentialRate(3), theta.between(1, 1.2)).p_value(stat=6) == pytest.approx(size)

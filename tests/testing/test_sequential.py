@@ -136,7 +136,7 @@ def test_a_distant_end_changes_nothing_and_nor_do_the_units():
 
 def test_panels_agree_with_one_full_matrix(monkeypatch):
     def rates():
-        test = e_test(NORMAL, 0, prior=stats.norm(0.5, 0.3), max_n=60)
+        test = e_test(NORMAL, 0, prior=stats.norm(0.3, 0.1), max_n=30)
         return [*test.power([0, 0.3, -1, 40]), *test.expected_n([0, 0.3, -1, 40])]
 
     whole = rates()

@@ -7,7 +7,6 @@ to look for, and when it has them all. For other families it scans a dense grid.
 """
 
 import math
-from itertools import count
 
 import numpy as np
 from scipy import special
@@ -24,6 +23,7 @@ _MAX_CENTRES = 200  # bounds the cost of a prior with many atoms
 _MAX_ZOOMS = 40  # each at least halves a cell, so this reaches 1e-12 of it
 _HUGE = 1e30  # stands for an infinite log ratio where a solver needs a finite one
 _NEARLY_ZERO = 1e-6  # from this share of the margin at its ends, one more step is exact
+_RESOLVED = 1e-14  # the share of a cell, or of the margin across it, that is mostly rounding
 _PROMISED = 1e-8  # the relative accuracy of a cutoff
 _BOUND_TO_ERROR = 16  # the bound on the error of log B01 is at least this much too large
 _FEW_COUNTS = 80  # so many closed forms cost less together than a second look
@@ -206,23 +206,25 @@ class _Search:
         """The switch in one cell, from as few Bayes factors as possible.
 
         log B01 is nearly quadratic, so Muller's parabolas take half as many steps as Brent's
-        method. If three have not closed in, every other step bisects, to ensure an end.
+        method. A step that fails to halve the margin is followed by a bisection, to ensure an end.
         """
         whole = self.model.discrete
         known = dict(zip(self.t.tolist(), self.margin.tolist(), strict=True))
-        near = 0 if whole else _NEARLY_ZERO * min(1, abs(known[lo]), abs(known[hi]))
+        small, large = sorted(min(abs(known[end]), 1) for end in (lo, hi))
+        near = 0 if whole else max(_NEARLY_ZERO * small, _RESOLVED * large)
         # Beyond 2^53 floats skip whole numbers, and a few floats apart is as near as they get.
-        enough = max(1 if whole else 1e-14 * (hi - lo), 2 * math.ulp(max(-lo, hi)))
-        for turn in count():
-            if hi - lo <= enough:
-                break
+        enough = max(1 if whole else _RESOLVED * (hi - lo), 2 * math.ulp(max(-lo, hi)))
+        wanted = math.inf
+        while hi - lo > enough:
             best = min(lo, hi, key=lambda t: abs(known[t]))
             three = sorted(known, key=lambda t: abs(t - best))[:3]
             guess = _zero_of_parabola(three, [known[t] for t in three], lo, hi)
             if guess is not None and abs(known[best]) < near:
                 return guess
-            if guess is None or (turn > 2 and turn % 2):
-                guess = (lo + hi) / 2
+            if guess is None or not abs(known[best]) < wanted:
+                guess, wanted = (lo + hi) / 2, math.inf
+            else:
+                wanted = abs(known[best]) / 2
             steps = (-1, 0, 1, 2) if self.closed_form else (0, 1)
             around = [math.floor(guess) + step for step in steps] if whole else [guess]
             if new := [float(t) for t in around if lo < t < hi]:

@@ -249,7 +249,7 @@ def require_feasible(work: float, most: float = _MOST_TERMS) -> None:
     """Refuse, before it starts, a recursion that is too long."""
     if not work <= most:
         raise AccuracyError(
-            f"The exact recursion for this test is {work / most:.2g} times the largest allowed; "
+            f"The exact recursion for this test is {work / most:.3g} times the largest allowed; "
             "give a smaller max_n, or hypotheses (or a prior) that make the test end sooner."
         )
 
