@@ -60,7 +60,7 @@ def with_slopes():
     ):
         data = study(missing, a=2, b=2, id=n, r=trials)
         tracemalloc.start()
-        bf.anova("y ~ a * b", data, random="id")
+        bf.anova("y ~ a * b", data, random="id").report()
         peak = tracemalloc.get_traced_memory()[1] / 1e6
         tracemalloc.stop()
         seconds = cpu_seconds(lambda d=data: bf.anova("y ~ a * b", d, random="id"), repeats=1)
@@ -70,4 +70,4 @@ def with_slopes():
 if __name__ == "__main__":
     print_table(comparisons())
     print()
-    print_markdown(("Repeated 2 × 2 with slopes", "CPU time", "Memory"), with_slopes())
+    print_markdown(("Repeated 2 × 2 with slopes", "CPU time", "Memory, with the report"), with_slopes())

@@ -4,6 +4,7 @@ Needs ``pip install pingouin``, and Rscript with the BayesFactor package on PATH
 """
 
 import numpy as np
+import pandas as pd
 import pingouin
 from scipy import stats
 
@@ -89,6 +90,7 @@ def beside_bayes_factor(rng, n):
     x, y = rng.normal(0.3, 1, (2, n))
     counts, group = rng.poisson(4 * n, (3, 3)), np.repeat([0, 1], n)
     scores, prior = np.append(x, y), stats.cauchy(0, 2**-0.5)
+    frame = pd.DataFrame(counts, [*"abc"], [*"xyz"])
     setup = (
         f"library(BayesFactor); x <- c{tuple(x.tolist())}; y <- c{tuple(y.tolist())}; "
         f"counts <- matrix(c{tuple(counts.ravel().tolist())}, 3, byrow = TRUE); "
@@ -100,6 +102,18 @@ def beside_bayes_factor(rng, n):
             'contingencyTableBF(counts, "indepMulti", fixedMargin = "rows")',
             lambda: bf.table(counts),
             10,
+        ),
+        (
+            "The same, as a data frame",
+            'contingencyTableBF(counts, "indepMulti", fixedMargin = "rows")',
+            lambda: bf.table(frame),
+            10,
+        ),
+        (
+            "Interval null",
+            "both <- ttestBF(x, nullInterval = c(-0.1, 0.1)); both[2] / both[1]",
+            lambda: bf.ttest(x, null_interval=(-0.1, 0.1)),
+            2,
         ),
         (
             "Correlation, scale 1/3",
@@ -120,7 +134,7 @@ def beside_bayes_factor(rng, n):
             2,
         ),
     ]:
-        seconds = r_cpu_seconds(setup, peer, calls=10)
+        seconds = r_cpu_seconds(setup, peer, calls=30)
         yield Row(f"{job}, n = {n:,}", "BayesFactor", seconds, cpu_seconds(ours), target)
     yield Row(
         f"Informed t test, n = {n:,}", "", None, cpu_seconds(lambda: bf.ttest(x, prior=prior))

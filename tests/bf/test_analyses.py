@@ -59,12 +59,21 @@ def test_the_cauchy_law_as_a_prior_is_the_default_test(alternative):
     )
 
 
-def test_the_plain_average_of_b_k_agrees_with_the_one_in_logarithms():
-    t, n, scale = np.meshgrid([0, 3, 29.9], [2, 9, 2000], [0.0023, 0.071, 1, 1e50])
-    singly = [
-        bf.ttest_from_t(*case[:2], scale=case[2]).log_b10 for case in np.broadcast(t, n, scale)
-    ]
-    assert singly == pytest.approx(bf.ttest_from_t(t, n, scale=scale).log_b10.ravel(), abs=1e-11)
+@pytest.mark.parametrize("alternative", SIDES)
+def test_the_plain_average_of_b_k_agrees_with_the_one_in_logarithms(alternative):
+    def log_b10(t, n, scale):
+        return bf.ttest_from_t(t, n, scale=scale, alternative=alternative).log_b10
+
+    cases = np.meshgrid([0, 3, 29.9], [2, 9, 2000], [0.0023, 0.071, 1, 1e50])
+    singly = [log_b10(*case) for case in np.broadcast(*cases)]
+    assert singly == pytest.approx(log_b10(*cases).ravel(), abs=1e-11)
+
+
+def test_a_prior_whose_mass_lies_far_from_the_likelihood():
+    # At t = 0 the likelihood ratio is exp(−n δ² / 2).
+    prior = mixture([(1e-22, stats.norm()), (1, stats.uniform(1.15, 1))])
+    truth = 1e-22 / 9 + math.sqrt(2 * math.pi / 80) * stats.norm.sf(1.15 * 80**0.5)
+    assert bf.ttest_from_t(0, 80, prior=prior).log_b10 == promised(math.log(truth))
 
 
 def test_a_prior_with_atoms():
@@ -178,7 +187,9 @@ def test_what_an_ab_test_says_of_the_arms_by_importance_sampling():
     assert result.choice == ("B", pytest.approx(weights @ np.maximum(p1 - p2, 0), rel=0.02))
     report = result.report(Loss(a0=3))
     assert "arm to keep is B" in report and f"expected loss of {result.p1():.3g}" in report
-    assert bf.ab_test(3, 12, 9, 20, alternative="greater").lift.quantile(0.999) < 0
+    one_sided = bf.ab_test(3, 12, 9, 20, scale=0.7, alternative="greater")
+    assert one_sided.lift.quantile(0.999) < 0
+    assert (one_sided.chance_b_better, one_sided.choice) == (result.chance_b_better, result.choice)
 
 
 @cases("table")
@@ -296,6 +307,16 @@ def test_a_report_counts_the_rows_used_and_left_out():
         factor = bf.regression(*arguments, **omit)
         assert factor.log_b10 == promised(bf.regression("len ~ supp + dose", whole).log_b10)
         assert "57 observations, after leaving out 3" in factor.report()
+
+
+def test_cramers_v_with_fixed_rows_by_drawing_each_row():
+    y, rng = np.array([[30, 5, 5], [1, 2, 1]]), np.random.default_rng(1)
+    rows = np.stack([rng.dirichlet(row + 1, 10**5) for row in y], axis=1)
+    shares = y.sum(axis=1) / y.sum()
+    pooled = shares @ rows
+    v = np.sqrt(((rows - pooled[:, None]) ** 2 / pooled[:, None]).sum(axis=2) @ shares)
+    for estimate in bf.table(y).estimate, bf.table(y.T, fixed="columns").estimate:
+        assert estimate.interval() == pytest.approx(np.quantile(v, [0.025, 0.975]), abs=4e-3)
 
 
 def test_the_misfit_of_two_categories_is_a_beta_variable():

@@ -141,3 +141,8 @@ def test_counts_that_rounding_has_moved():
 def test_each_kind_of_input_gets_its_own_remedy(values, remedy):
     with pytest.raises(ValueError, match=remedy):
         as_sample(values)
+
+
+def test_case_tells_short_codes_and_declared_categories_apart():
+    assert as_factor(["AA", "Aa", "aa"]).levels == ("AA", "Aa", "aa")
+    assert as_factor(pd.Series(["WNT", "wnt"], dtype="category")).levels == ("WNT", "wnt")

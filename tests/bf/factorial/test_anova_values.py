@@ -81,6 +81,16 @@ def test_random_terms(data, random, slopes, null):
     agrees(bf.anova("y ~ a", data, random=random, slopes=slopes), "a", truth)
 
 
+def test_a_random_slope_on_a_covariate_is_per_standard_deviation():
+    data = design(a=1, id=5, r=4)
+    z = stats.zscore(data.x.to_numpy())
+    nuisance = [kernel(data, "id", ["id"]) * weight for weight in (1, np.outer(z, z))]
+    truth = log_b(data.y, [*nuisance, zellner(z)], [2, 2, 0.6]) - log_b(data.y, nuisance, [2, 2])
+    result = bf.anova("y ~ x", data, random="id", random_scale=2, covariate_scale=0.6)
+    agrees(result, "x", truth)
+    assert result.error["x"] == np.hypot(*result._errors) > result._errors.max()
+
+
 @pytest.mark.parametrize(
     ("formula", "data", "random"),
     [
@@ -140,6 +150,15 @@ def test_pairs_are_t_tests_with_corrected_odds():
     assert found == pytest.approx(truth, abs=4 * pair.estimate.error + 1e-5)
 
 
+def test_pairs_are_compared_beside_the_other_terms():
+    data = design(a=3, b=2, r=3, drop=0.1)
+    rows = data[data.a != "a1"]
+    others = kernel(rows, "b")
+    truth = log_b(rows.y, [others, kernel(rows, "a")], [0.5, 0.5]) - log_b(rows.y, [others], [0.5])
+    pair = bf.anova("y ~ a * b", data).pairwise("a")["a0 - a2"]
+    assert pair.log_b10 == pytest.approx(truth, abs=1e-4)
+
+
 def test_estimates_recover_the_effects_of_a_large_study():
     data = design(a=2, id=2000, effect=3, drop=0.1)
     median = bf.anova("y ~ a + x", data, random="id", slopes=False).estimate.median
@@ -157,9 +176,9 @@ def test_the_memory_of_an_estimate_does_not_grow_with_the_subjects():
 
 
 def test_sensitivity_repeats_the_analysis():
-    data = datasets.tooth_growth()
-    varied = bf.sensitivity(bf.anova, "len ~ supp + dose", data, scales=[0.2, 2])
-    wide = bf.anova("len ~ supp + dose", data, scale=2)
+    data, formula = datasets.tooth_growth(), "len ~ supp + I(dose)"
+    varied = bf.sensitivity(bf.anova, formula, data, scales=[0.2, 2], covariate_scale=0.25)
+    wide = bf.anova(formula, data, scale=2, covariate_scale=1)
     assert varied["supp"].factors.log_b10[1] == wide.effects["supp"].log_b10
     (curve, *_), bars = varied.plot().lines, wide.plot().containers[0]
     assert curve.get_ydata()[1] == pytest.approx(np.log10(wide.effects["supp"].b10))
