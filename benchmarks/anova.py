@@ -70,4 +70,6 @@ def with_slopes():
 if __name__ == "__main__":
     print_table(comparisons())
     print()
-    print_markdown(("Repeated 2 × 2 with slopes", "CPU time", "Memory, with the report"), with_slopes())
+    print_markdown(
+        ("Repeated 2 × 2 with slopes", "CPU time", "Memory, with the report"), with_slopes()
+    )

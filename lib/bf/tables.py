@@ -168,7 +168,7 @@ def table(
     if not np.isscalar(a):
         counts, a = align_cells(counts=counts, a=a)
     axes = getattr(counts, "axes", None)
-    y = _as_table(counts, axes or ())
+    y = _as_table(counts.to_numpy() if axes else counts, axes or ())
     alpha, prior = _as_dirichlet(a, y.shape)
     return _CountsFactor(
         -_log_b10_of_table(y, alpha, plan),
