@@ -26,24 +26,14 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtr
 
 from lib.bf import inputs
-from lib.bf.prior_sensitivity import (
-    Arguments,
-    Options,
-    Sensitivity,
-    Test,
-    around,
-    one_factor,
-    scale_rule,
-    varied_by,
-)
+from lib.bf.prior_sensitivity import Request, Sensitivity, around, scale_rule, varied_by
 from lib.bf.t_statistic import Statistic, as_samples, effective_size
-from lib.checks import Floats, Numbers, as_floats
+from lib.checks import Numbers, as_floats
 from lib.labelled import NanPolicy
 from lib.laws import Atoms, Law, LawLike, Piece, as_law, named_law, restrict
 from lib.models.t_marginal import likely_effects, log_density_of_t, log_marginal_of_t
 from lib.numerics.g_mixture import CAUCHY_SLOPES, log_b10_over_g
 from lib.regions import REALS, Interval, Region, theta
-from lib.results import read_only
 from lib.testing.bayes_factor import BayesFactor
 from lib.testing.effects import Effect, Updated
 
@@ -80,22 +70,17 @@ def log_b10_of_t(t: Numbers, size: Numbers, df: Numbers, scale: Numbers, side: i
     return log_b10_over_g(CAUCHY_SLOPES, spread, t * t / total, df / total, df + 2, 1, sign)
 
 
-def _vary_prior(
-    test: Test, data: Arguments, options: Options, scales: Floats | None
-) -> Sensitivity:
+def _vary_prior(request: Request) -> Sensitivity:
     """Vary the Cauchy scale; or stretch a prior of the user's, and move its median towards 0."""
-    if options.get("prior") is None:
-        rule = scale_rule("scale", DEFAULT_SCALE, "scale of the Cauchy prior")
-        return rule(test, data, options, scales)
-    prior = as_law(options["prior"], "prior")
+    if request.options.get("prior") is None:
+        return scale_rule("scale", DEFAULT_SCALE, "scale of the Cauchy prior")(request)
+    prior, chosen = as_law(request.options["prior"], "prior"), request.chosen()
     median = prior.median()
-    centres = options.pop("centres", read_only(np.unique(median * np.array([1 / 3, 2 / 3, 1]))))
-    chosen = one_factor(test(*data, **options))
-    multiples = around(1, per_decade=8) if scales is None else scales
+    centres = request.centres_or(np.unique(median * np.array([1 / 3, 2 / 3, 1])))
+    multiples = request.scales_or(around(1, per_decade=8))
 
     def at(centre: float) -> list[float]:
-        priors = (_moved(prior, centre - median * s, s) for s in multiples)
-        return [test(*data, **options | {"prior": law}).log_b01 for law in priors]
+        return [request.run(prior=_moved(prior, centre - median * s, s)).log_b01 for s in multiples]
 
     words = chosen.h0, f"{prior}, moved and stretched"
     by_spread = multiples, BayesFactor(at(median), *words), 1.0, chosen

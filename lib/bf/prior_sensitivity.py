@@ -19,11 +19,40 @@ from lib.checks import Floats, as_sample
 from lib.results import Plottable, format_log, read_only
 from lib.testing.bayes_factor import BayesFactor
 
-Test: TypeAlias = Callable[..., Any]
-Arguments: TypeAlias = tuple[object, ...]
-Options: TypeAlias = dict[str, Any]
-#: ``rule(test, data, options, scales)`` repeats ``test(*data, **options)`` over its priors.
-Rule: TypeAlias = Callable[[Test, Arguments, Options, Floats | None], Any]
+
+@dataclass(frozen=True)
+class Request:
+    """A test with its arguments, and the priors to try; None leaves those to the test's rule."""
+
+    test: Callable[..., Any]
+    data: tuple[object, ...]
+    options: dict[str, Any]
+    scales: Floats | None
+    centres: Floats | None
+
+    def run(self, **changes: object) -> Any:
+        """The test's result, with some options changed."""
+        return self.test(*self.data, **self.options | changes)
+
+    def chosen(self, *, centred: bool = False) -> Any:
+        """Its result under the chosen prior, which may be ``centred`` on the null for good."""
+        if centred and self.centres is not None:
+            raise ValueError("This test's prior is centred on the null; leave centres out.")
+        if np.ndim(getattr(result := self.run(), "log_b01", 0)):
+            raise ValueError("sensitivity takes one test at a time; give numbers, not arrays.")
+        return result
+
+    def scales_or(self, default: Floats) -> Floats:
+        """The scales asked for, or else these."""
+        return read_only(default) if self.scales is None else self.scales
+
+    def centres_or(self, default: Floats) -> Floats:
+        """The centres asked for, or else these."""
+        return read_only(default) if self.centres is None else self.centres
+
+
+#: A rule repeats one kind of test over its priors.
+Rule: TypeAlias = Callable[[Request], Any]
 _Test = TypeVar("_Test", bound=Callable[..., object])
 _RULES: dict[Callable[..., object], Rule] = {}
 
@@ -140,9 +169,8 @@ def sensitivity(
     grid = None if scales is None else read_only(as_sample(scales, "scales").copy())
     if grid is not None and grid.min() <= 0:
         raise ValueError(f"scales holds {grid.min():g}; give numbers above 0.")
-    if centres is not None:
-        options["centres"] = read_only(as_sample(centres, "centres").copy())
-    return _RULES[test](test, data, options, grid)
+    middles = None if centres is None else read_only(as_sample(centres, "centres").copy())
+    return _RULES[test](Request(test, data, options, grid, middles))
 
 
 def varied_by(rule: Rule) -> Callable[[_Test], _Test]:
@@ -158,24 +186,15 @@ def varied_by(rule: Rule) -> Callable[[_Test], _Test]:
 def scale_rule(keyword: str, default: float, parameter: str) -> Rule:
     """The rule for a test whose prior has one scale, under a keyword that takes an array."""
 
-    def rule(test: Test, data: Arguments, options: Options, scales: Floats | None) -> Sensitivity:
-        if "centres" in options:
-            raise ValueError("This test's prior is centred on the null; leave centres out.")
-        chosen = one_factor(test(*data, **options))
-        scale = default if options.get(keyword) is None else float(options[keyword])
-        grid = around(scale) if scales is None else scales
-        return Sensitivity(grid, test(*data, **options | {keyword: grid}), scale, chosen, parameter)
+    def rule(request: Request) -> Sensitivity:
+        chosen, given = request.chosen(centred=True), request.options.get(keyword)
+        scale = default if given is None else float(given)
+        grid = request.scales_or(around(scale))
+        return Sensitivity(grid, request.run(**{keyword: grid}), scale, chosen, parameter)
 
     return rule
 
 
 def around(scale: float, up: int = 1, per_decade: int = 40) -> Floats:
     """Scales from a tenth of the one given to 10^up times it."""
-    return read_only(scale * np.logspace(-1, up, (up + 1) * per_decade + 1))
-
-
-def one_factor(factor: BayesFactor) -> BayesFactor:
-    """The factor under the chosen prior, which must be a single one."""
-    if np.ndim(factor.log_b01):
-        raise ValueError("sensitivity takes one test at a time; give numbers, not arrays of them.")
-    return factor
+    return scale * np.logspace(-1, up, (up + 1) * per_decade + 1)

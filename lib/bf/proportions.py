@@ -23,21 +23,12 @@ from scipy.special import betaln, expit, logit
 
 from lib.bf import inputs
 from lib.bf.log_odds import estimate_of_log_odds_ratio
-from lib.bf.prior_sensitivity import (
-    Arguments,
-    Options,
-    Sensitivity,
-    Test,
-    around,
-    one_factor,
-    varied_by,
-)
-from lib.checks import Floats, Numbers
+from lib.bf.prior_sensitivity import Request, Sensitivity, around, varied_by
+from lib.checks import Numbers
 from lib.laws import named_law, restrict
 from lib.models.dirichlet import PLAIN_UP_TO, log_occam
 from lib.numerics.piecewise import piecewise
 from lib.numerics.special.beta import FAR_TAIL, log_likelihood_drop, log_tail_ratio, lower_tail
-from lib.results import read_only
 from lib.testing.bayes_factor import BayesFactor
 from lib.testing.effects import Effect
 
@@ -57,22 +48,20 @@ def log_b10_of_rate(
     return log_m1 - log_m0
 
 
-def _vary_beta(test: Test, data: Arguments, options: Options, scales: Floats | None) -> Sensitivity:
+def _vary_beta(request: Request) -> Sensitivity:
     """Vary the Beta prior's size a + b, and its mean a / (a + b)."""
-    centres = options.pop("centres", None)
-    chosen = one_factor(test(*data, **options))
-    a, b = (float(options.get(name, 1)) for name in "ab")
-    _, k, n, *rest = chosen.basis or ()
-    k, n, p0 = (k, n, *rest) if test is binomial else (k + rest[0], n + rest[1], a / (a + b))
-    if centres is None:
-        ends = logit([a / (a + b), p0, (k + 0.5) / (n + 1)])
-        centres = read_only(np.unique(expit(np.linspace(ends.min(), ends.max(), 9))))
+    chosen = request.chosen()
+    a, b = (float(request.options.get(name, 1)) for name in "ab")
+    kind, k, n, *rest = chosen.basis
+    k, n, p0 = (k, n, *rest) if kind == "binomial" else (k + rest[0], n + rest[1], a / (a + b))
+    ends = logit([a / (a + b), p0, (k + 0.5) / (n + 1)])
+    centres = request.centres_or(np.unique(expit(np.linspace(ends.min(), ends.max(), 9))))
     inputs.require((centres > 0) & (centres < 1), centres, "centres", "give rates between 0 and 1")
-    sizes = around(a + b, up=2) if scales is None else scales
+    sizes = request.scales_or(around(a + b, up=2))
 
     def at(mean: Numbers, complement: Numbers) -> BayesFactor:
         a, b = (np.maximum(share * sizes, 1e-12) for share in (mean, complement))  # their limit
-        return test(*data, **options | {"a": a, "b": b})
+        return request.run(a=a, b=b)
 
     return Sensitivity(
         *(sizes, at(a / (a + b), b / (a + b)), a + b, chosen, "size a + b of the Beta prior"),

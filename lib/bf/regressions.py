@@ -16,9 +16,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib.bf import inputs
-from lib.bf.prior_sensitivity import Arguments, Options, Sensitivity, Test, scale_rule, varied_by
+from lib.bf.prior_sensitivity import Request, Sensitivity, scale_rule, varied_by
 from lib.bf.regression_estimates import share_explained, slopes
-from lib.checks import Floats, Numbers
+from lib.checks import Numbers
 from lib.labelled import NanPolicy, complete_rows, left_out
 from lib.models.linear.formula import predictors_and_response
 from lib.models.linear.priors import G_AND_SCALE, checked_regression
@@ -29,15 +29,11 @@ from lib.testing.bayes_factor import BayesFactor
 _MOST_SLOPES = 1e6  # the average over g takes about √p nodes
 
 
-def _vary_prior(
-    test: Test, data: Arguments, options: Options, scales: Floats | None
-) -> Sensitivity:
+def _vary_prior(request: Request) -> Sensitivity:
     """Vary g if it was given, and otherwise the scale of the prior on it."""
-    if options.get("g") is None:
-        rule = scale_rule("scale", 1, "scale of the prior on the slopes")
-    else:
-        rule = scale_rule("g", 1, "Zellner's g")
-    return rule(test, data, options, scales)
+    if request.options.get("g") is None:
+        return scale_rule("scale", 1, "scale of the prior on the slopes")(request)
+    return scale_rule("g", 1, "Zellner's g")(request)
 
 
 @varied_by(_vary_prior)

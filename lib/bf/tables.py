@@ -28,7 +28,7 @@ from scipy.special import gammaln
 
 from lib.bf import inputs
 from lib.bf.log_odds import estimate_of_log_odds_ratio
-from lib.bf.prior_sensitivity import Arguments, Options, Sensitivity, Test, varied_by
+from lib.bf.prior_sensitivity import Request, Sensitivity, varied_by
 from lib.checks import Floats, Numbers, as_choice, as_floats
 from lib.labelled import (
     align_cells,
@@ -40,7 +40,7 @@ from lib.labelled import (
 )
 from lib.models.dirichlet import PLAIN_UP_TO, log_occams
 from lib.numerics.special.gamma import deviance, log_gamma_ratio
-from lib.results import format_log, read_only
+from lib.results import format_log
 from lib.testing.bayes_factor import BayesFactor
 from lib.testing.effects import Effect
 
@@ -99,14 +99,12 @@ class _CountsFactor(BayesFactor):
         )
 
 
-def _vary_dirichlet(
-    test: Test, data: Arguments, options: Options, scales: Floats | None
-) -> Sensitivity:
-    centres = options.pop("centres", read_only(np.linspace(0, 1, 5)))
+def _vary_dirichlet(request: Request) -> Sensitivity:
+    centres = request.centres_or(np.linspace(0, 1, 5))
     inputs.require((centres >= 0) & (centres <= 1), centres, "centres", "give shares from 0 to 1")
-    chosen: _CountsFactor = test(*data, **options)
+    chosen: _CountsFactor = request.chosen()
     mean = float(chosen.alpha.mean())
-    sizes = read_only(mean * np.logspace(0, 2, 41)) if scales is None else scales
+    sizes = request.scales_or(mean * np.logspace(0, 2, 41))
     words = chosen.h0, "Dirichlet priors of various sizes"
     by_size = BayesFactor(chosen.narrowed(sizes, 0), *words)
     by_centre = BayesFactor([chosen.narrowed(sizes, centre) for centre in centres], *words)

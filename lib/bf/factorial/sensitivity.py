@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from lib.bf.factorial.result import Anova
 from lib.bf.factorial.tables import aligned
-from lib.bf.prior_sensitivity import Arguments, Options, Sensitivity, Test, around, span
-from lib.checks import Floats
+from lib.bf.prior_sensitivity import Request, Sensitivity, around, span
 from lib.results import Plottable, format_log
 from lib.testing.bayes_factor import BayesFactor
 
@@ -37,28 +36,14 @@ class AnovaSensitivity(Plottable, dict[str, Sensitivity]):
         return f"As the {first.parameter} goes {span(first.scales)}:\n{aligned(rows)}"
 
 
-def over_scales(
-    test: Test, data: Arguments, options: Options, scales: Floats | None
-) -> AnovaSensitivity:
+def over_scales(request: Request) -> AnovaSensitivity:
     """Vary ``scale``, and ``covariate_scale`` in proportion to it."""
-    if "centres" in options:
-        raise ValueError("This test's prior is centred on the null; leave centres out.")
-    chosen: Anova = test(*data, **options)
+    chosen: Anova = request.chosen(centred=True)
     scale, covariate = (chosen._study.scales[kind] for kind in ("fixed", "covariate"))
-    grid = around(scale, per_decade=8) if scales is None else scales
-    tables = [
-        test(*data, **options | {"scale": r, "covariate_scale": covariate * r / scale}).effects
-        for r in grid
-    ]
-    return AnovaSensitivity(
-        {
-            name: Sensitivity(
-                grid,
-                BayesFactor([table[name].log_b01 for table in tables], factor.h0, factor.h1),
-                scale,
-                factor,
-                "scale of the prior on effects",
-            )
-            for name, factor in chosen.effects.items()
-        }
-    )
+    grid = request.scales_or(around(scale, per_decade=8))
+    tables = [request.run(scale=r, covariate_scale=covariate * r / scale).effects for r in grid]
+    result = AnovaSensitivity()
+    for name, factor in chosen.effects.items():
+        factors = BayesFactor([table[name].log_b01 for table in tables], factor.h0, factor.h1)
+        result[name] = Sensitivity(grid, factors, scale, factor, "scale of the prior on effects")
+    return result

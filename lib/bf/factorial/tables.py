@@ -44,7 +44,7 @@ class FactorTable(Plottable, dict[str, BayesFactor]):
     @property
     def error(self) -> NamedMapping:
         """The numerical error of each logarithm; 0 where it is below 1e-7."""
-        return by_model(self, [getattr(factor, "error", 0.0) for factor in self.values()], "error")
+        return by_model(self, [*map(_error, self.values())], "error")
 
     def table(self) -> DataFrame:
         """The logarithms, their errors, and the prior and posterior probabilities of each H1.
@@ -63,7 +63,7 @@ class FactorTable(Plottable, dict[str, BayesFactor]):
         """
         import pandas as pd
 
-        rows = [(f.log_b10, getattr(f, "error", 0.0), 1 - f.w0, f.p1()) for f in self.values()]
+        rows = [(f.log_b10, _error(f), 1 - f.w0, f.p1()) for f in self.values()]
         return pd.DataFrame(rows, list(self), ["log_b10", "error", "prior", "posterior"])
 
     def __str__(self) -> str:
@@ -78,10 +78,12 @@ def by_model(names: Iterable[str], values: ArrayLike, title: str) -> NamedMappin
 
 def shown(factor: BayesFactor) -> str:
     """B10 to three digits, with its error if it has one."""
-    error = getattr(factor, "error", 0.0)
-    return format_log(factor.log_b10, 3) + (
-        f" ± {math.ceil(error * 1e4) / 100:g}%" if error else ""
-    )
+    text, error = format_log(factor.log_b10, 3), _error(factor)
+    return f"{text} ± {math.ceil(error * 1e4) / 100:g}%" if error else text
+
+
+def _error(factor: BayesFactor) -> float:
+    return getattr(factor, "error", 0.0)
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:
