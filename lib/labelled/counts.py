@@ -55,7 +55,7 @@ def by_category(counts: Any, name: str) -> Any:
     """One count for each category. A frame of labels and counts becomes a Series."""
     if has_columns(counts) and not isinstance(counts, Mapping):
         frame = counts if hasattr(counts, "iloc") else _as_pandas(counts, name)
-        if frame.shape[1] == 2 and _COUNT.fullmatch(str(frame.columns[1])):
+        if frame.shape[1] == 2 and _is_unlabelled(frame) and frame.iloc[:, 0].is_unique:
             frame = frame.set_index(frame.columns[0])
         counts = with_row_labels(frame, name).squeeze(axis=1)
     title = getattr(counts, "name", None)
@@ -70,13 +70,13 @@ def by_category(counts: Any, name: str) -> Any:
 
 def require_names(counts: Any, **values: Any) -> None:
     """Refuse values by position beside ``value_counts()``, whose order depends on the data."""
-    if getattr(counts, "name", None) != "count" or not hasattr(counts, "iloc"):
+    if getattr(counts, "name", None) not in ("count", "len") or not hasattr(counts, "iloc"):
         return
     for name, given in values.items():
         named = isinstance(given, Mapping) or (hasattr(given, "iloc") and not _is_plain(given))
         if not (named or counts.index.is_monotonic_increasing or len({*np.ravel(given)}) == 1):
             raise ValueError(
-                f"The counts come in the order {counts.index.tolist()}, as value_counts() left "
+                f"The counts come in the order {counts.index.tolist()}, as counting left "
                 f"them, and {name} has no names; give it as a dict by category."
             )
 
@@ -84,7 +84,13 @@ def require_names(counts: Any, **values: Any) -> None:
 def _as_pandas(table: object, name: str) -> DataFrame:
     import pandas as pd
 
-    return pd.DataFrame({label: [*column] for label, column in named_columns(table, name).items()})
+    frame = pd.DataFrame({label: [*column] for label, column in named_columns(table, name).items()})
+    if "null" in frame or frame.iloc[:, :1].isna().any(axis=None):  # polars counts these too
+        raise ValueError(
+            f"{name} has a missing label or count; call drop_nulls() before counting, or "
+            "fill_null() to give the missing values a category."
+        )
+    return frame
 
 
 def _is_plain(series: Any) -> bool:

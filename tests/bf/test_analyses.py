@@ -262,6 +262,18 @@ def test_probabilities_are_not_paired_with_categories_in_order_of_frequency():
     assert bf.goodness_of_fit(in_order, [0.1, 0.6, 0.3]).log_b10 == expected
 
 
+def test_missing_values_that_polars_counted_are_no_category():
+    data = pl.DataFrame({"arm": ["a", "b", None, "a"], "end": ["x", "y", "x", "y"]})
+    for rows, columns in ("arm", "end"), ("end", "arm"):
+        counts = data.with_columns(n=1).pivot(columns, index=rows, aggregate_function="sum")
+        with pytest.raises(ValueError, match="drop_nulls"):
+            bf.table(counts)
+    with pytest.raises(ValueError, match="drop_nulls"):
+        bf.goodness_of_fit(data["arm"].value_counts())
+    with pytest.raises(ValueError, match="has no names"):
+        bf.goodness_of_fit(data.group_by("end").len().sort("end", descending=True), [0.2, 0.8])
+
+
 def test_the_log_odds_ratio_of_a_table_names_its_direction():
     counts = pd.DataFrame({"cured": [18, 9], "ill": [22, 51]}, pd.Index(["new", "old"], name="arm"))
     estimate = bf.table(counts).estimate
