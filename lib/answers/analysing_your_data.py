@@ -58,17 +58,14 @@ def _least_n(
 def _reported_t(t: float = 2.1, n1: int = 18, n2: int = 22) -> Answer:
     factor, p = bf.ttest_from_t(t, n1, n2), 2 * stats.t.sf(t, n1 + n2 - 2)
     require(p < 0.049 and 0.1 < factor.b01 < 1, "significant, with weak or moderate evidence")
-    return Answer(
-        factor.b01,
-        slips={
-            _GAVE_B10: factor.b10,
-            "You treated the two groups as one sample; give both sizes.": (
-                bf.ttest_from_t(t, n1 + n2).b01
-            ),
-            _ONE_SIDED: bf.ttest_from_t(t, n1, n2, alternative="greater").b01,
-        },
-        values={"p": p},
-    )
+    slips = {
+        _GAVE_B10: factor.b10,
+        "You treated the two groups as one sample; give both sizes.": (
+            bf.ttest_from_t(t, n1 + n2).b01
+        ),
+        _ONE_SIDED: bf.ttest_from_t(t, n1, n2, alternative="greater").b01,
+    }
+    return Answer(factor.b01, slips, values={"p": p})
 
 
 @check.add("ex-maize-t", scale=[i / 50 for i in range(10, 71)])
@@ -77,35 +74,28 @@ def _maize(scale: float = 0.707) -> Answer:
     x, y = maize["cross"], maize["self"]
     factor = bf.ttest(x, y, paired=True, scale=scale)
     require(factor.b10 > 1, "the data favour a difference")
-    return Answer(
-        factor.b10,
-        slips={
-            _GAVE_B01: factor.b01,
-            "The plants were grown in pairs; pass paired=True.": bf.ttest(x, y, scale=scale).b10,
-            _ONE_SIDED: bf.ttest(x, y, paired=True, scale=scale, alternative="greater").b10,
-        },
-    )
+    slips = {
+        _GAVE_B01: factor.b01,
+        "The plants were grown in pairs; pass paired=True.": bf.ttest(x, y, scale=scale).b10,
+        _ONE_SIDED: bf.ttest(x, y, paired=True, scale=scale, alternative="greater").b10,
+    }
+    return Answer(factor.b10, slips)
 
 
 @check.add("ex-break-even", a=range(20, 160, 10), harm=range(2, 11))
 def _break_even(a: int = 50, harm: int = 6) -> Answer:
     mean = float(_relative_risk(a).mean())
     treated, untreated = datasets.aspirin()["heart_attacks"]
-    return Answer(
-        harm / (1 - mean),
-        slips={
-            "You divided by the relative risk; the share prevented is 1 − R.": harm / mean,
-            "You kept the prior of the text; use the doctor's.": (
-                harm / (1 - _relative_risk(10).mean())
-            ),
-            "You used the mean of θ; the relative risk is θ / (1 − θ).": (
-                harm / (1 - (a + treated) / (2 * a + treated + untreated))
-            ),
-            "You used the raw counts; add the prior to them.": harm / (1 - treated / untreated),
-            "That is a probability; give the risk per thousand.": harm / (1 - mean) / 1000,
-        },
-        values={"counts": (treated, untreated)},
-    )
+    slips = {
+        "You divided by the relative risk; the share prevented is 1 − R.": harm / mean,
+        "You kept the prior of the text; use the doctor's.": harm / (1 - _relative_risk(10).mean()),
+        "You used the mean of θ; the relative risk is θ / (1 − θ).": (
+            harm / (1 - (a + treated) / (2 * a + treated + untreated))
+        ),
+        "You used the raw counts; add the prior to them.": harm / (1 - treated / untreated),
+        "That is a probability; give the risk per thousand.": harm / (1 - mean) / 1000,
+    }
+    return Answer(harm / (1 - mean), slips, values={"counts": (treated, untreated)})
 
 
 @check.add(
@@ -115,16 +105,13 @@ def _inclusion_factor(name: str = "Prob", b: int = 4) -> Answer:
     factor = _crime_models(b).inclusion_bayes_factor(name)
     included = _crime_models(b).inclusion[name]
     equal = _crime_models(None).inclusion_bayes_factor(name).b10
-    return Answer(
-        factor.b10,
-        slips={
-            "That is the factor for leaving it out.": factor.b01,
-            "That is the inclusion probability; compare odds.": included,
-            "Those are the posterior odds; divide by the prior odds.": included / (1 - included),
-            "You kept equal weights on the models.": equal,
-        },
-        values={"included": included, "equal": equal},
-    )
+    slips = {
+        "That is the factor for leaving it out.": factor.b01,
+        "That is the inclusion probability; compare odds.": included,
+        "Those are the posterior odds; divide by the prior odds.": included / (1 - included),
+        "You kept equal weights on the models.": equal,
+    }
+    return Answer(factor.b10, slips, values={"included": included, "equal": equal})
 
 
 @check.add(
@@ -139,30 +126,25 @@ def _two_groups_plan(
 ) -> Answer:
     least = partial(_least_n, chance=chance, threshold=K)
     each, pairs = least(effect, two_samples=True), least(effect / math.sqrt(2 * (1 - r)))
-    return Answer(
-        each,
-        slips={
-            "That is the total; give the size of each group.": 2 * each,
-            "That answers part 2; give the size of each group in part 1.": pairs,
-            "That is the plan for one sample; pass two_samples=True.": least(effect),
-            _ONE_SIDED: least(effect, two_samples=True, alternative="greater"),
-        },
-        values={"pairs": pairs},
-    )
+    slips = {
+        "That is the total; give the size of each group.": 2 * each,
+        "That answers part 2; give the size of each group in part 1.": pairs,
+        "That is the plan for one sample; pass two_samples=True.": least(effect),
+        _ONE_SIDED: least(effect, two_samples=True, alternative="greater"),
+    }
+    return Answer(each, slips, values={"pairs": pairs})
 
 
 @check.add("ex-wild-value", n=range(6, 81))
 def _wild_value(n: int = 10) -> Answer:
     factor = bf.ttest_from_t(1, n)
-    return Answer(
-        factor.b01,
-        slips={
-            _GAVE_B10: factor.b10,
-            "t does not tend to zero: the mean grows as fast as its standard error.": (
-                bf.ttest_from_t(0, n).b01
-            ),
-        },
-    )
+    slips = {
+        _GAVE_B10: factor.b10,
+        "t does not tend to zero: the mean grows as fast as its standard error.": (
+            bf.ttest_from_t(0, n).b01
+        ),
+    }
+    return Answer(factor.b01, slips)
 
 
 @check.add("ex-best-case", K=range(4, 46))
@@ -170,15 +152,13 @@ def _best_case(K: int = 10) -> Answer:
     def least(scale: float) -> int:
         return least_integer(lambda n: bf.ttest_from_t(0, n, scale=scale).b01 >= K, 2)
 
-    return Answer(
-        least(DEFAULT_SCALE),
-        slips={
-            "That is the approximation; the exact factor is a little larger.": (
-                math.ceil(2 * K**2 / (math.pi * DEFAULT_SCALE**2))
-            ),
-            "You used a scale of 1; keep the default.": least(1),
-        },
-    )
+    slips = {
+        "That is the approximation; the exact factor is a little larger.": (
+            math.ceil(2 * K**2 / (math.pi * DEFAULT_SCALE**2))
+        ),
+        "You used a scale of 1; keep the default.": least(1),
+    }
+    return Answer(least(DEFAULT_SCALE), slips)
 
 
 @check.add("ex-replication")
@@ -193,14 +173,12 @@ def _replication() -> Answer:
 
     right, _ = integrate.quad(weighted_ratio, -2, 4)
     alone = bf.ttest_from_t(t, n).b10
-    return Answer(
-        right,
-        slips={
-            _GAVE_B01: 1 / right,
-            "That is the default test of the second study; use the posterior as its prior.": alone,
-            "That is the evidence of both studies together.": right * bf.ttest(gains).b10,
-        },
-    )
+    slips = {
+        _GAVE_B01: 1 / right,
+        "That is the default test of the second study; use the posterior as its prior.": alone,
+        "That is the evidence of both studies together.": right * bf.ttest(gains).b10,
+    }
+    return Answer(right, slips)
 
 
 @check.add("ex-perfect-information")
@@ -208,12 +186,10 @@ def _perfect_information() -> Answer:
     risk, harm, posterior = 10, 4, _relative_risk(10)
     informed = posterior.expect(lambda r: risk * (1 - r) - harm, ub=1 - harm / risk)
     now = risk * (1 - posterior.mean()) - harm
-    return Answer(
-        float(informed - now),
-        slips={
-            "That is the gain with the information; subtract the gain without it.": informed,
-            "That is the probability that the decision is wrong; weigh it by the loss.": (
-                posterior.sf(1 - harm / risk)
-            ),
-        },
-    )
+    slips = {
+        "That is the gain with the information; subtract the gain without it.": informed,
+        "That is the probability that the decision is wrong; weigh it by the loss.": (
+            posterior.sf(1 - harm / risk)
+        ),
+    }
+    return Answer(float(informed - now), slips)

@@ -28,21 +28,16 @@ def _laplace_by_hand(height: float = -120.4, a: int = 50, b: int = 30, c: int = 
     require(0.4 < b**2 / (a * c) < 0.9, "the parameters must be clearly correlated")
     det, log_2pi = a * c - b**2, math.log(2 * math.pi)
     log_det, diagonal = math.log(det), height + log_2pi - math.log(a * c) / 2
-    return Answer(
-        height + log_2pi - log_det / 2,
-        slips={
-            "A sharper peak has less volume: divide by the root of the determinant.": (
-                height + log_2pi + log_det / 2
-            ),
-            "You need the square root of the determinant.": height + log_2pi - log_det,
-            "Each of the two parameters brings a factor √(2π).": (
-                height + log_2pi / 2 - log_det / 2
-            ),
-            "The determinant involves the entries off the diagonal too.": diagonal,
-        },
-        digits=4,
-        values={"det": det, "diagonal": diagonal},
-    )
+    slips = {
+        "A sharper peak has less volume: divide by the root of the determinant.": (
+            height + log_2pi + log_det / 2
+        ),
+        "You need the square root of the determinant.": height + log_2pi - log_det,
+        "Each of the two parameters brings a factor √(2π).": height + log_2pi / 2 - log_det / 2,
+        "The determinant involves the entries off the diagonal too.": diagonal,
+    }
+    values = {"det": det, "diagonal": diagonal}
+    return Answer(height + log_2pi - log_det / 2, slips, digits=4, values=values)
 
 
 @check.add(
@@ -58,17 +53,12 @@ def _more_draws(
     require(first < second < 3 * first, "both errors must matter")
     errors = first, second
     error = math.hypot(*errors)
-    return Answer(
-        draws * (error / target) ** 2,
-        slips={
-            "The error falls like the square root of the number of draws.": (
-                draws * error / target
-            ),
-            "Independent errors add in squares.": draws * (sum(errors) / target) ** 2,
-            "Both models contribute to the error.": draws * (max(errors) / target) ** 2,
-        },
-        values={"error": error},
-    )
+    slips = {
+        "The error falls like the square root of the number of draws.": draws * error / target,
+        "Independent errors add in squares.": draws * (sum(errors) / target) ** 2,
+        "Both models contribute to the error.": draws * (max(errors) / target) ** 2,
+    }
+    return Answer(draws * (error / target) ** 2, slips, values={"error": error})
 
 
 @cache
@@ -92,17 +82,11 @@ def _bend(sd: int = 5, bend_sd: int = 5) -> Answer:
     log_b01 = math.log(given_bend[bends == 0].item() / averaged)
     constant = math.log(bend_sd * math.sqrt(2 * math.pi))
     require(0.3 < log_b01 < constant, "dropping the constant must reverse the conclusion")
-    return Answer(
-        log_b01,
-        slips={
-            "That is the Bayes factor; give its logarithm.": math.exp(log_b01),
-            "You dropped the constant of the prior density, which does not cancel.": (
-                log_b01 - constant
-            ),
-        },
-        tolerance=0.06,
-        values={"constant": constant},
-    )
+    slips = {
+        "That is the Bayes factor; give its logarithm.": math.exp(log_b01),
+        "You dropped the constant of the prior density, which does not cancel.": log_b01 - constant,
+    }
+    return Answer(log_b01, slips, tolerance=0.06, values={"constant": constant})
 
 
 @cache
@@ -119,15 +103,11 @@ def _cars_given_sigma(sd: int) -> Floats:
 )
 def _unknown_sigma(sd: int = 50, mean: int = 20) -> Answer:
     masses = _cars_given_sigma(sd) * stats.expon.pdf(_SIGMAS, scale=mean) * _STEP
-    return Answer(
-        math.log(masses.sum()),
-        slips={
-            "You integrated over log σ without the Jacobian.": math.log((masses / _SIGMAS).sum()),
-            "You dropped the constant of the exponential density.": math.log(mean * masses.sum()),
-        },
-        digits=4,
-        tolerance=0.06,
-    )
+    slips = {
+        "You integrated over log σ without the Jacobian.": math.log((masses / _SIGMAS).sum()),
+        "You dropped the constant of the exponential density.": math.log(mean * masses.sum()),
+    }
+    return Answer(math.log(masses.sum()), slips, digits=4, tolerance=0.06)
 
 
 @check.add("ex-two-scales")
@@ -144,19 +124,14 @@ def _two_scales() -> Answer:
         return math.exp(laplace(log_joint, [1], bounds=bounds).log_m) / exact
 
     plain = ratio(count, on_logs=False)
-    return Answer(
-        (plain, ratio(count + 1, on_logs=True)),
-        slips={
-            "On the log scale the integrand needs the Jacobian.": (
-                plain,
-                ratio(count, on_logs=True),
-            ),
-            "Divide the approximation by the exact value, not the other way round.": (
-                1 / plain,
-                1 / ratio(count + 1, on_logs=True),
-            ),
-        },
-    )
+    slips = {
+        "On the log scale the integrand needs the Jacobian.": (plain, ratio(count, on_logs=True)),
+        "Divide the approximation by the exact value, not the other way round.": (
+            1 / plain,
+            1 / ratio(count + 1, on_logs=True),
+        ),
+    }
+    return Answer((plain, ratio(count + 1, on_logs=True)), slips)
 
 
 @check.add(
@@ -171,31 +146,25 @@ def _dimension(scale: float = 1.5, dimension: int = 50, draws: int = 1_000_000) 
 
     each = second_moment(scale**2)
     require(10 < draws / each**dimension < draws / 100, "few of the draws must count")
-    return Answer(
-        draws / each**dimension,
-        slips={
-            "That is the answer for one parameter.": draws / each,
-            "The question gives the standard deviation, not the variance.": (
-                draws / second_moment(scale) ** dimension
-            ),
-            "Over independent coordinates the second moments multiply.": (
-                draws / (1 + dimension * (each - 1))
-            ),
-        },
-        values={"each": each},
-    )
+    slips = {
+        "That is the answer for one parameter.": draws / each,
+        "The question gives the standard deviation, not the variance.": (
+            draws / second_moment(scale) ** dimension
+        ),
+        "Over independent coordinates the second moments multiply.": (
+            draws / (1 + dimension * (each - 1))
+        ),
+    }
+    return Answer(draws / each**dimension, slips, values={"each": each})
 
 
 @check.add("ex-zero-likelihood", x=range(2, 31), top=[5, 8, 10, 16, 20, 25, 40, 50])
 def _zero_likelihood(x: int = 4, top: int = 10) -> Answer:
     require(0.15 <= x / top <= 0.8, "the observation must rule out a fair share of the prior")
     m, possible = math.log(top / x) / top, (top - x) / top
-    return Answer(
-        m / possible,
-        slips={
-            "That is the evidence itself, which the harmonic mean misses here.": m,
-            "That is the limit of the mean reciprocal; invert it.": possible / m,
-            "Divide by the prior probability, where you multiplied.": m * possible,
-        },
-        values={"m": m, "possible": possible},
-    )
+    slips = {
+        "That is the evidence itself, which the harmonic mean misses here.": m,
+        "That is the limit of the mean reciprocal; invert it.": possible / m,
+        "Divide by the prior probability, where you multiplied.": m * possible,
+    }
+    return Answer(m / possible, slips, values={"m": m, "possible": possible})

@@ -27,21 +27,16 @@ def _threshold(a0: int = 5, a1: int = 2, p0: float = 0.3) -> Answer:
     require(0.01 < abs(p0 - threshold) < 0.25 and p0 != 0.5, "it is near the threshold, not tied")
     rejecting, accepting = a0 * p0, a1 * (1 - p0)
     risk, other = sorted([rejecting, accepting])
-    return Answer(
-        (threshold, risk),
-        slips={
-            _SWAPPED: (swapped, min(a1 * p0, a0 * (1 - p0))),
-            "The threshold has a1 on top: a larger a0 must lower it.": (
-                swapped,
-                rejecting if p0 <= swapped else accepting,
-            ),
-            "a1/a0 is the threshold for the odds of H0, not for its probability.": (a1 / a0, risk),
-            "The threshold is right, but that is the risk of the other decision.": (
-                threshold,
-                other,
-            ),
-        },
-    )
+    slips = {
+        _SWAPPED: (swapped, min(a1 * p0, a0 * (1 - p0))),
+        "The threshold has a1 on top: a larger a0 must lower it.": (
+            swapped,
+            rejecting if p0 <= swapped else accepting,
+        ),
+        "a1/a0 is the threshold for the odds of H0, not for its probability.": (a1 / a0, risk),
+        "The threshold is right, but that is the risk of the other decision.": (threshold, other),
+    }
+    return Answer((threshold, risk), slips)
 
 
 @check.add(
@@ -57,16 +52,14 @@ def _screening(ill: float = 0.02, found: float = 0.85, false: float = 0.05) -> A
 
     positive, negative = odds(1 - ill)
     require(positive > 1.1, "most patients with a positive result are healthy")
-    return Answer(
-        (positive, negative),
-        slips={
-            "Those are the limits for a0/a1; the question asks for a1/a0.": (
-                1 / negative,
-                1 / positive,
-            ),
-            "You left out the prior: the disease is rare.": odds(0.5),
-        },
-    )
+    slips = {
+        "Those are the limits for a0/a1; the question asks for a1/a0.": (
+            1 / negative,
+            1 / positive,
+        ),
+        "You left out the prior: the disease is rare.": odds(0.5),
+    }
+    return Answer((positive, negative), slips)
 
 
 @check.add(
@@ -83,17 +76,15 @@ def _two_means(shift: int = 2, sigma: int = 3, w0: float = 0.9, a1: int = 4, n: 
 
     right = cutoff()
     require(0.05 < abs(right / shift - 0.5) < 0.4, "the cutoff is off centre, between the means")
-    return Answer(
-        right,
-        slips={
-            _SWAPPED: cutoff(a0=a1, a1=1),
-            "The formula needs the variance, not the standard deviation.": cutoff(sigma=sigma**0.5),
-            "You left out the prior weights.": cutoff(w0=0.5),
-            "That is the midpoint; the costs and weights move the cutoff.": shift / 2,
-            "The shift from the midpoint has the wrong sign.": shift - right,
-            "You swapped the weights: w0 belongs to the machine that works.": cutoff(w0=1 - w0),
-        },
-    )
+    slips = {
+        _SWAPPED: cutoff(a0=a1, a1=1),
+        "The formula needs the variance, not the standard deviation.": cutoff(sigma=sigma**0.5),
+        "You left out the prior weights.": cutoff(w0=0.5),
+        "That is the midpoint; the costs and weights move the cutoff.": shift / 2,
+        "The shift from the midpoint has the wrong sign.": shift - right,
+        "You swapped the weights: w0 belongs to the machine that works.": cutoff(w0=1 - w0),
+    }
+    return Answer(right, slips)
 
 
 @check.add("ex-signs", n=range(10, 41), a0=[4, 9, 19, 24, 39, 49, 99])
@@ -107,21 +98,19 @@ def _signs(n: int = 15, a0: int = 19) -> Answer:
     loss = Loss(a0, 1)
     least, size = solve(loss)
     require(size > loss.threshold, "the size exceeds the threshold")
-    return Answer(
-        (least, size),
-        slips={
-            _SWAPPED: solve(Loss(1, a0)),
-            "That test keeps its size below the threshold; a Bayes test need not.": (
-                least + 1,
-                problem.p_value(stat=least + 1),
-            ),
-            "The count is right, but that is the threshold, not the size.": (least, loss.threshold),
-            "The count is right, but that is the posterior probability of H0, not the size.": (
-                least,
-                problem.posterior(stat=least).p0,
-            ),
-        },
-    )
+    slips = {
+        _SWAPPED: solve(Loss(1, a0)),
+        "That test keeps its size below the threshold; a Bayes test need not.": (
+            least + 1,
+            problem.p_value(stat=least + 1),
+        ),
+        "The count is right, but that is the threshold, not the size.": (least, loss.threshold),
+        "The count is right, but that is the posterior probability of H0, not the size.": (
+            least,
+            problem.posterior(stat=least).p0,
+        ),
+    }
+    return Answer((least, size), slips)
 
 
 @check.add(
@@ -137,18 +126,13 @@ def _implied_costs(alpha: float = 0.05, small: int = 4, large: int = 36) -> Answ
 
     ratios = implied(alpha)
     require(ratios[0] > 1.5 and 1e-5 < ratios[1] < 0.1, "the worse error changes with the sample")
-    return Answer(
-        ratios,
-        slips={
-            "Those are the values of a1/a0.": tuple(1 / ratio for ratio in ratios),
-            "That ratio makes the threshold α, and a threshold is not a level.": (
-                (1 / alpha - 1,) * 2
-            ),
-            "Those are the logarithms of the ratios.": tuple(map(math.log, ratios)),
-            "You used the two-sided quantile; this test is one-sided.": implied(alpha / 2),
-        },
-        values={"cutoff": stats.norm.isf(alpha) / large**0.5},
-    )
+    slips = {
+        "Those are the values of a1/a0.": tuple(1 / ratio for ratio in ratios),
+        "That ratio makes the threshold α, and a threshold is not a level.": (1 / alpha - 1,) * 2,
+        "Those are the logarithms of the ratios.": tuple(map(math.log, ratios)),
+        "You used the two-sided quantile; this test is one-sided.": implied(alpha / 2),
+    }
+    return Answer(ratios, slips, values={"cutoff": stats.norm.isf(alpha) / large**0.5})
 
 
 @check.add(
@@ -169,32 +153,26 @@ def _linear_loss(
 
     right = cutoff()
     require(0.05 < abs(mean - right) < 1, "the observed mean is near the cutoff, but not at it")
-    return Answer(
-        right,
-        slips={
-            "That is the cutoff for the posterior mean; the prior shrinks the sample mean.": (
-                float(b)
-            ),
-            "The prior's variance is the square of its standard deviation.": cutoff(tau=tau**0.5),
-            "You used the variance of one gain, not of the mean.": cutoff(sigma=sigma * n**0.5),
-        },
-    )
+    slips = {
+        "That is the cutoff for the posterior mean; the prior shrinks the sample mean.": float(b),
+        "The prior's variance is the square of its standard deviation.": cutoff(tau=tau**0.5),
+        "You used the variance of one gain, not of the mean.": cutoff(sigma=sigma * n**0.5),
+    }
+    return Answer(right, slips)
 
 
 @check.add("ex-slow-risk")
 def _slow_risk() -> Answer:
     problem = Problem(NormalMean(1), h0=theta <= 0, prior=stats.norm())
     least = problem.least_n(bayes_risk=0.01)
-    return Answer(
-        least,
-        slips={
-            "Round up: at that sample size the risk is still too large.": least - 1,
-            "You counted only one of the two kinds of error.": problem.least_n(bayes_risk=0.02),
-            "That is the answer for two simple hypotheses.": _two_points(
-                NormalMean(1), 0, 1
-            ).least_n(bayes_risk=0.01),
-        },
-    )
+    slips = {
+        "Round up: at that sample size the risk is still too large.": least - 1,
+        "You counted only one of the two kinds of error.": problem.least_n(bayes_risk=0.02),
+        "That is the answer for two simple hypotheses.": (
+            _two_points(NormalMean(1), 0, 1).least_n(bayes_risk=0.01)
+        ),
+    }
+    return Answer(least, slips)
 
 
 @check.add("ex-undecided", n=range(2, 13), cost=[0.02, 0.04, 0.05, 0.08, 0.1, 0.15, 0.2, 0.25])
@@ -202,14 +180,12 @@ def _undecided(n: int = 4, cost: float = 0.1) -> Answer:
     problem = _two_points(NormalMean(n), 0, 1)
     phi = problem.bayes_test(Loss(undecided=cost))
     waiting = (phi.bayes_risk - phi.size) / cost  # by symmetry, each error has the size's chance
-    return Answer(
-        (waiting, phi.bayes_risk),
-        slips={
-            "You left out the cost of staying undecided.": (waiting, phi.size),
-            "You left out the cost of wrong decisions.": (waiting, cost * waiting),
-        },
-        values={"wrong": phi.size, "forced": problem.bayes_test().bayes_risk},
-    )
+    slips = {
+        "You left out the cost of staying undecided.": (waiting, phi.size),
+        "You left out the cost of wrong decisions.": (waiting, cost * waiting),
+    }
+    values = {"wrong": phi.size, "forced": problem.bayes_test().bayes_risk}
+    return Answer((waiting, phi.bayes_risk), slips, values=values)
 
 
 @check.add("ex-second-trial")
@@ -222,18 +198,16 @@ def _second_trial() -> Answer:
     sd = (1 / prior.var() + model.n / _MAIZE_SIGMA**2) ** -0.5
     second = Problem(model, h0=theta <= 0, prior=stats.norm(posterior.mean(), sd))
     now, later = min(loss.a0 * posterior.p0, loss.a1 * posterior.p1), second.bayes_test(loss)
-    return Answer(
-        now - later.bayes_risk,
-        slips={
-            "That is the risk left after the second trial; subtract it from the risk now.": (
-                later.bayes_risk
-            ),
-            "That is the risk now, which only perfect information would remove.": now,
-            "The second trial starts from the posterior, not from the first prior.": (
-                now - first.bayes_test(loss).bayes_risk
-            ),
-        },
-    )
+    slips = {
+        "That is the risk left after the second trial; subtract it from the risk now.": (
+            later.bayes_risk
+        ),
+        "That is the risk now, which only perfect information would remove.": now,
+        "The second trial starts from the posterior, not from the first prior.": (
+            now - first.bayes_test(loss).bayes_risk
+        ),
+    }
+    return Answer(now - later.bayes_risk, slips)
 
 
 @check.add("ex-minimax-count", low=np.arange(1, 11) / 2, high=np.arange(4, 21) / 2)
@@ -243,12 +217,9 @@ def _minimax_count(low: float = 1, high: float = 3) -> Answer:
     c = round(phi.cutoff)
     gamma, risk, w0 = phi(stat=c), phi.max_risk, phi.least_favourable_w0
     require(0.05 < gamma < 0.95, "the test randomises")
-    return Answer(
-        (gamma, risk, w0),
-        slips={
-            "The first number is the chance of accepting at the cutoff.": (1 - gamma, risk, w0),
-            "The last number is w1, the weight of the larger rate.": (gamma, risk, 1 - w0),
-            "Equal costs do not make equal weights least favourable.": (gamma, risk, 0.5),
-        },
-        values={"c": c},
-    )
+    slips = {
+        "The first number is the chance of accepting at the cutoff.": (1 - gamma, risk, w0),
+        "The last number is w1, the weight of the larger rate.": (gamma, risk, 1 - w0),
+        "Equal costs do not make equal weights least favourable.": (gamma, risk, 0.5),
+    }
+    return Answer((gamma, risk, w0), slips, values={"c": c})

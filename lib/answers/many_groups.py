@@ -26,15 +26,13 @@ def _new_flipper(flips: int = 1600, percent: int = 54, tau: float = 1.5) -> Answ
     def posterior(weight: float, mu: float = 1) -> tuple[float, float]:
         return mu + weight * (y - mu), s * math.sqrt(weight)
 
-    return Answer(
-        posterior(weight),
-        slips={
-            "The weights are swapped: k/(1 + k) goes on her own estimate.": posterior(1 - weight),
-            "The weights come from variances, not standard deviations.": posterior(tau / (tau + s)),
-            "Shrink towards the population's mean, not towards zero.": posterior(weight, mu=0),
-        },
-        values={"y": y, "s": s, "k": tau**2 / s**2, "weight": weight},
-    )
+    slips = {
+        "The weights are swapped: k/(1 + k) goes on her own estimate.": posterior(1 - weight),
+        "The weights come from variances, not standard deviations.": posterior(tau / (tau + s)),
+        "Shrink towards the population's mean, not towards zero.": posterior(weight, mu=0),
+    }
+    values = {"y": y, "s": s, "k": tau**2 / s**2, "weight": weight}
+    return Answer(posterior(weight), slips, values=values)
 
 
 @check.add(
@@ -52,15 +50,12 @@ def _anova_by_hand(groups: int = 4, size: int = 6, r2: float = 0.35, g: float = 
 
     factor = b10(size * g, 1 - r2)
     require(factor < 1000 and not 0.8 < factor < 1.25)
-    return Answer(
-        factor,
-        slips={
-            _UPSIDE_DOWN: 1 / factor,
-            "Multiply g by the size of a group.": b10(g, 1 - r2),
-            "Multiply g by the size of one group, not of the whole sample.": b10(total * g, 1 - r2),
-        },
-        values={"total": total, "k": size * g},
-    )
+    slips = {
+        _UPSIDE_DOWN: 1 / factor,
+        "Multiply g by the size of a group.": b10(g, 1 - r2),
+        "Multiply g by the size of one group, not of the whole sample.": b10(total * g, 1 - r2),
+    }
+    return Answer(factor, slips, values={"total": total, "k": size * g})
 
 
 @check.add(
@@ -77,15 +72,12 @@ def _more_workers(
         return math.sqrt(2 * (omega**2 + sigma**2 / repeats) / workers)
 
     right = error(workers, 2 * repeats), error(2 * workers, repeats)
-    return Answer(
-        right,
-        slips={
-            "You left out the random slopes.": (error(workers, 2 * repeats, 0),) * 2,
-            "Those are the variances; take square roots.": np.square(right),
-            "A difference of two means has twice the variance of one.": np.divide(right, 2**0.5),
-        },
-        values={"now": error(workers, repeats)},
-    )
+    slips = {
+        "You left out the random slopes.": (error(workers, 2 * repeats, 0),) * 2,
+        "Those are the variances; take square roots.": np.square(right),
+        "A difference of two means has twice the variance of one.": np.divide(right, 2**0.5),
+    }
+    return Answer(right, slips, values={"now": error(workers, repeats)})
 
 
 @check.add("ex-small-table", n=range(11, 17), first=range(6, 14), second=range(3, 8))
@@ -94,14 +86,11 @@ def _small_table(n: int = 12, first: int = 9, second: int = 4) -> Answer:
     ways = math.comb(n, first) * math.comb(n, second)
     m0, m1 = ways / math.comb(2 * n, first + second) / (2 * n + 1), 1 / (n + 1) ** 2
     require(not 0.8 < m1 / m0 < 1.25)
-    return Answer(
-        m1 / m0,
-        slips={
-            _UPSIDE_DOWN: m0 / m1,
-            "Under H0 the shared chance is unknown; do not fix it at one half.": m1 * 4**n / ways,
-        },
-        values={"m0": m0, "m1": m1},
-    )
+    slips = {
+        _UPSIDE_DOWN: m0 / m1,
+        "Under H0 the shared chance is unknown; do not fix it at one half.": m1 * 4**n / ways,
+    }
+    return Answer(m1 / m0, slips, values={"m0": m0, "m1": m1})
 
 
 @check.add(
@@ -116,16 +105,13 @@ def _local_rate(w0: float = 0.9, k: int = 15, z: float = 3.2, a0: int = 4) -> An
     odds, p = b01 * w0 / (1 - w0), 2 * stats.norm.sf(z)
     rate, q = odds / (1 + odds), 1 / (1 + a0)
     require(abs(rate - q) > 0.01)
-    return Answer(
-        rate,
-        slips={
-            "Those are the posterior odds; turn them into a probability.": odds,
-            "You started from even odds; bring in the share of true nulls.": b01 / (1 + b01),
-            "That is the posterior probability of the alternative.": 1 - rate,
-            "That is the p-value.": p,
-        },
-        values={"b01": b01, "odds": odds, "q": q},
-    )
+    slips = {
+        "Those are the posterior odds; turn them into a probability.": odds,
+        "You started from even odds; bring in the share of true nulls.": b01 / (1 + b01),
+        "That is the posterior probability of the alternative.": 1 - rate,
+        "That is the p-value.": p,
+    }
+    return Answer(rate, slips, values={"b01": b01, "odds": odds, "q": q})
 
 
 @check.add(
@@ -148,22 +134,20 @@ def _discovery_list(
     require(np.abs(means - alpha).min() > 0.001)
     count, local = int(np.sum(means <= alpha)), int(np.sum(rates <= alpha))
     require(count > local, "the list holds a rate above alpha")
-    return Answer(
-        (count, rates[:count].sum()),
-        slips={
-            "The bound is on the mean of the rates, not on each.": (local, rates[:local].sum()),
-            "That is the expected share of false discoveries; give their number.": (
-                count,
-                means[count - 1],
-            ),
-        },
-        values={
-            "rates": ", ".join(f"{rate:g}" for rate in rates),
-            "means": ", ".join(f"{mean:.3f}" for mean in means),
-            "last": rates[count - 1],
-            "following": rates[count],
-        },
-    )
+    slips = {
+        "The bound is on the mean of the rates, not on each.": (local, rates[:local].sum()),
+        "That is the expected share of false discoveries; give their number.": (
+            count,
+            means[count - 1],
+        ),
+    }
+    values = {
+        "rates": ", ".join(f"{rate:g}" for rate in rates),
+        "means": ", ".join(f"{mean:.3f}" for mean in means),
+        "last": rates[count - 1],
+        "following": rates[count],
+    }
+    return Answer((count, rates[:count].sum()), slips, values=values)
 
 
 @check.add(
@@ -183,14 +167,12 @@ def _step_up(
     count, first_failure = int(np.flatnonzero(passes)[-1]) + 1, int(passes.argmin())
     require(first_failure < count, "a p-value above its own bound is rejected")
     bonferroni = int(np.sum(p <= 0.005))
-    return Answer(
-        (count, bonferroni),
-        slips={
-            "You stopped at the first failure; find the last success.": (first_failure, bonferroni),
-            "You compared every p-value with the level itself.": (6, bonferroni),
-        },
-        values={"listed": ", ".join(f"{x:g}" for x in p), "last": p[count - 1]},
-    )
+    slips = {
+        "You stopped at the first failure; find the last success.": (first_failure, bonferroni),
+        "You compared every p-value with the level itself.": (6, bonferroni),
+    }
+    values = {"listed": ", ".join(f"{x:g}" for x in p), "last": p[count - 1]}
+    return Answer((count, bonferroni), slips, values=values)
 
 
 @check.add("ex-positive-biases")
@@ -205,7 +187,5 @@ def _positive_biases() -> Answer:
         both = w0 + (1 - w0) * b10
         return int(np.sum(np.average(w0 / both, axis=0, weights=both.prod(axis=1)) <= 0.25))
 
-    return Answer(
-        count(2 * positive * two_sided),
-        slips={"That is the count for the two-sided prior.": count(two_sided)},
-    )
+    slips = {"That is the count for the two-sided prior.": count(two_sided)}
+    return Answer(count(2 * positive * two_sided), slips)

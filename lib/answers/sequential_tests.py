@@ -17,18 +17,16 @@ _MISSES = [0.03, 0.06, 0.08, 0.1, 0.12, 0.15, 0.2, 0.25]
 @check.add("ex-wald-thresholds", alpha0=_ALPHAS, alpha1=_MISSES)
 def _wald_thresholds(alpha0: float = 0.02, alpha1: float = 0.15) -> Answer:
     lower, upper = alpha1 / (1 - alpha0), (1 - alpha1) / alpha0
-    return Answer(
-        (lower, upper),
-        slips={
-            "Those are thresholds on B01; the question asks about B10.": (1 / upper, 1 / lower),
-            "Those are their logarithms.": (math.log(lower), math.log(upper)),
-            "Those are the cautious thresholds, which guarantee the errors; give Wald's.": (
-                alpha1,
-                1 / alpha0,
-            ),
-        },
-        values={"lower": lower, "upper": upper, "bound": 1 / upper},
-    )
+    slips = {
+        "Those are thresholds on B01; the question asks about B10.": (1 / upper, 1 / lower),
+        "Those are their logarithms.": (math.log(lower), math.log(upper)),
+        "Those are the cautious thresholds, which guarantee the errors; give Wald's.": (
+            alpha1,
+            1 / alpha0,
+        ),
+    }
+    values = {"lower": lower, "upper": upper, "bound": 1 / upper}
+    return Answer((lower, upper), slips, values=values)
 
 
 @check.add(
@@ -41,14 +39,12 @@ def _inspection(good: float = 0.02, bad: float = 0.08, odds: int = 20) -> Answer
     up, down = math.log(bad / good), math.log((1 - good) / (1 - bad))
     sound, faulty = math.log(odds) / down, math.log(odds) / up
     require(all(0.05 < count % 1 < 0.95 for count in (sound, faulty)), "rounding is clear")
-    return Answer(
-        (math.ceil(sound), math.ceil(faulty)),
-        slips={
-            "Round up: the threshold must be reached.": (math.floor(sound), math.floor(faulty)),
-            "Give the number for accepting first.": (math.ceil(faulty), math.ceil(sound)),
-        },
-        values={"up": up, "down": down, "sound": sound, "faulty": faulty},
-    )
+    slips = {
+        "Round up: the threshold must be reached.": (math.floor(sound), math.floor(faulty)),
+        "Give the number for accepting first.": (math.ceil(faulty), math.ceil(sound)),
+    }
+    values = {"up": up, "down": down, "sound": sound, "faulty": faulty}
+    return Answer((math.ceil(sound), math.ceil(faulty)), slips, values=values)
 
 
 @check.add(
@@ -61,15 +57,13 @@ def _wald_sample_size(shift: float = 2.5, sigma: int = 12, alpha: float = 0.05) 
     kl, reach = shift**2 / (2 * sigma**2), math.log((1 - alpha) / alpha)
     mean, z = (1 - 2 * alpha) * reach / kl, stats.norm.isf(alpha)
     fixed = (2 * z * sigma / shift) ** 2
-    return Answer(
-        mean,
-        slips={
-            "The divergence between two normal distributions has a 2 below the line.": mean / 2,
-            "Some runs end at the other threshold; average over both.": reach / kl,
-            "That is the fixed sample size.": fixed,
-        },
-        values={"kl": kl, "reach": reach, "z": float(z), "fixed": math.ceil(fixed)},
-    )
+    slips = {
+        "The divergence between two normal distributions has a 2 below the line.": mean / 2,
+        "Some runs end at the other threshold; average over both.": reach / kl,
+        "That is the fixed sample size.": fixed,
+    }
+    values = {"kl": kl, "reach": reach, "z": float(z), "fixed": math.ceil(fixed)}
+    return Answer(mean, slips, values=values)
 
 
 @check.add(
@@ -85,16 +79,13 @@ def _one_more_look(w: float = 0.6, rate: float = 0.8, a: int = 200, c: int = 25)
     test = bayes_sequential_test(
         Proportion(1), 1 - rate, rate, cost=c, max_n=1, loss=Loss(a, a), w0=w
     )
-    return Answer(
-        test.risk,
-        slips={
-            "Add the cost of the observation.": error,
-            "That is the worse of the two choices; the Bayes test takes the better.": (
-                max(stop, error + c)
-            ),
-        },
-        values={"stop": stop, "error": error},
-    )
+    slips = {
+        "Add the cost of the observation.": error,
+        "That is the worse of the two choices; the Bayes test takes the better.": (
+            max(stop, error + c)
+        ),
+    }
+    return Answer(test.risk, slips, values={"stop": stop, "error": error})
 
 
 @check.add(
@@ -109,15 +100,12 @@ def _sequence_width(n: int = 400, sigma: int = 15, tau: int = 3, mean: float = 1
     first, second = math.log((1 + k) / 0.05**2), (mean / se) ** 2 / (1 + k)
     half, usual = se * math.sqrt(first + second), stats.norm.isf(0.025) * se
     require(abs(mean / half - 1) > 0.03 and mean > 1.03 * usual, "the usual interval excludes 0")
-    return Answer(
-        half,
-        slips={
-            "That is the interval for a fixed sample size.": usual,
-            "You left out the term for the distance from the prior mean.": se * math.sqrt(first),
-            "That is the whole width; give half of it.": 2 * half,
-        },
-        values={"k": k, "se": se, "first": first, "second": second},
-    )
+    slips = {
+        "That is the interval for a fixed sample size.": usual,
+        "You left out the term for the distance from the prior mean.": se * math.sqrt(first),
+        "That is the whole width; give half of it.": 2 * half,
+    }
+    return Answer(half, slips, values={"k": k, "se": se, "first": first, "second": second})
 
 
 @check.add("ex-lead", rate=[0.54, 0.55, 0.56, 0.58, 0.6, 0.62, 0.65], lead=range(4, 13))
@@ -125,20 +113,17 @@ def _lead(rate: float = 0.55, lead: int = 12) -> Answer:
     alpha = 1 / (1 + (rate / (1 - rate)) ** lead)
     require(0.005 < alpha < 0.25, "the error probability is one that might be used")
     mean = lead * (1 - 2 * alpha) / (2 * rate - 1)
-    return Answer(
-        (alpha, mean),
-        slips={
-            "Wald's inequalities are equalities here; do not drop the factor 1 − α.": (
-                alpha / (1 - alpha),
-                mean,
-            ),
-            "Some runs end with the wrong arm ahead; average over both ends.": (
-                alpha,
-                lead / (2 * rate - 1),
-            ),
-        },
-        values={"alpha": alpha, "mean": mean},
-    )
+    slips = {
+        "Wald's inequalities are equalities here; do not drop the factor 1 − α.": (
+            alpha / (1 - alpha),
+            mean,
+        ),
+        "Some runs end with the wrong arm ahead; average over both ends.": (
+            alpha,
+            lead / (2 * rate - 1),
+        ),
+    }
+    return Answer((alpha, mean), slips, values={"alpha": alpha, "mean": mean})
 
 
 @check.add("ex-day-one")
