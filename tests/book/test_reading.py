@@ -148,6 +148,12 @@ def test_search_puts_the_thing_itself_first_with_a_clean_excerpt(read):
         "savage-dick": r".*Savage–Dickey",
         "affinity": "Affinity",
         "Jeffreys 1961": r"Jeffreys, H\. \(1961\)",
+        "lindly paradox": r".*Jeffreys–Lindley paradox",
+        "Bartlet's pardaox": r".*Bartlett.s paradox",
+        "type 2 error": "Type II error",
+        "false positive": "Type I error",
+        "how do I install": "How to read it",
+        "own spreadsheet": r"Section 7\.\d+: Your own file",
         "ttest": r"lib\.bf\.ttest$",
     }
     with read("search.html?q=posterior") as page:
@@ -241,6 +247,17 @@ def test_on_a_phone_a_link_arrives_without_jumping_and_all_is_within_reach(read)
         page.locator("dialog[open]").get_by_role("link", name="Summary").tap()
         expect(page.locator("dialog[open]")).to_have_count(0)
         expect(page.locator("#summary > h2")).to_be_in_viewport()
+
+
+def test_on_a_phone_a_printed_number_shows_and_a_reply_names_its_field(read):
+    with read("chapters/01-testing-framework.html", **TOUCH) as page:
+        hidden = "output => output.scrollWidth - output.clientWidth"
+        printed = page.locator(".cell_output pre")
+        assert printed.filter(has_text="given the data: 0.0021").evaluate(hidden) == 0
+        table = printed.filter(has_text="true gain  formula")
+        assert table.count() == 1 and table.locator(".printed-sentence").count() == 0
+        reply = answer(page, "ex-sign-errors", "0.0207", "0.5")
+        assert reply == "Not yet.\ntype II error: That is not the answer; check your working."
 
 
 def test_the_short_path_skips_optional_sections_until_a_link_leads_into_one(read):

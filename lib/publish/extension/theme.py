@@ -42,11 +42,11 @@ SCRIPTS = [
     "practice",
     "progress",
     "short-path",
-    "marks",
+    "search/marks",
     "place",
     "layout",
     "previews",
-    "search",
+    "search/dialog",
     "theme",
 ]
 UNUSED = (

@@ -55,6 +55,7 @@ class Reading:
             highlighter = vars(app.builder)["highlighter"]
             versions = self.practice[name].versions(self.maths, highlighter)
             cell_extras.add(article, self.extras[name], highlighter, versions)
+            cell_extras.mark_sentences(article)
             script = f"Book.practice = {json.dumps(versions)};"
             _write(Path(app.outdir) / "_practice" / f"{name}.js", script)
             outline.add_guide(article)

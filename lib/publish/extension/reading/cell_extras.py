@@ -1,4 +1,4 @@
-"""Put on the page what a build's kernel handed over: answers, and the code of explorers."""
+"""Put on the page what a build's kernel handed over: answers, explorers' code, printed text."""
 
 import json
 import re
@@ -15,6 +15,7 @@ from lib.publish.read import cells
 from lib.publish.read.labels import slug
 
 ANSWER, CODE = "answer", "drawing_code"  # keys that lib.display puts in an output's metadata
+SENTENCE = re.compile(r"^ {0,4}\S+(?: \S+){3,}$", re.M)
 
 
 class Extra(NamedTuple):
@@ -55,6 +56,16 @@ def add(
                 box.insert_child(render("practice.html", anchor=extra.anchor))
         elif box and (call := box.css_first(".cell_input .highlight")):
             call.insert_before(parse(highlighter.highlight_block(extra.data, "python")))
+
+
+def mark_sentences(article: LexborNode) -> None:
+    """Let each printed line wrap, unless a wide gap shows it to be a row of a table."""
+    for output in article.css(".cell_output .stream pre, .cell_output .text_plain pre"):
+        for text in [node for node in output.iter(include_text=True) if node.is_text_node]:
+            lines = SENTENCE.sub(
+                r'<span class="printed-sentence">\g<0></span>', str(escape(text.text_content))
+            )
+            text.replace_with(parse(f"<span>{lines}</span>"))
 
 
 def field_labels(source: str, parts: int) -> tuple[list[Markup], str]:

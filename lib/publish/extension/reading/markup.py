@@ -40,7 +40,7 @@ def classes(node: LexborNode) -> set[str]:
 
 def plain_text(node: LexborNode) -> str:
     """The words of an element, with each formula on one line of Unicode: B₀₁ = √(1+k)."""
-    return " ".join(_text(node).split())
+    return " ".join(_text(node).split()).replace("( ", "(")
 
 
 def _text(node: LexborNode) -> str:
@@ -65,6 +65,8 @@ def _text(node: LexborNode) -> str:
             return f"{top} choose {bottom}" if is_binomial else f"{_held(top)}/{_held(bottom)}"
         case "msqrt", _:
             return f"√{_held(text)}"
+        case "mi", [name] if len(name) > 1:  # as in "p log p"
+            return f" {name}"
         case "mo", [sign] if sign in _SPACED_SIGNS:
             return f" {sign} "
         case "mo", ["," | "\N{FUNCTION APPLICATION}" as sign]:

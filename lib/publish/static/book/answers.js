@@ -14,7 +14,9 @@ for (const box of Book.all(".answer-box")) {
       return show(`Not answered yet: fill in ${fields.length > 1 ? "every" : "the"} field.`);
     }
     const { message, correct } = Book.replyTo(JSON.parse(box.dataset.answer), texts());
-    show(message, correct ? "right" : "wrong");
+    // A notebook numbers the parts; here each has a name.
+    const named = message.replace(/ Part (\d+):/g, (_, part) => `\n${fields[part - 1].labels[0].textContent}:`);
+    show(named, correct ? "right" : "wrong");
   };
 
   const restore = () => {

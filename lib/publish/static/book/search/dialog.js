@@ -2,7 +2,7 @@
 (() => {
   const [SHOWN, BEFORE, LENGTH] = [40, 60, 220]; // results; characters of an excerpt
   const FILES = ["searchindex.js", "_static/stemmer/base-stemmer.js", "_static/stemmer/porter-stemmer.js",
-    "_static/book/ranking.js"];
+    "_static/book/search/ranking.js"];
   const form = document.querySelector(".search-page form") ?? document.querySelector("#pst-search-dialog form");
   if (!form) return;
   const field = form.elements.q;

@@ -3,8 +3,9 @@ Book.rank = (() => {
   // What a reader most often wants comes first among equal matches.
   const WEIGHT = { theorem: 1.6, definition: 1.7, term: 1.3, section: 1.2, proof: 0.6, source: 0.5, code: 0.6 };
   const [IN_TITLE, AS_PHRASE, BY_NUMBER, AS_PREFIX] = [6, 1.5, 100, 0.4];
+  const LEAST_TO_CORRECT = 5; // letters; a shorter word is one slip from too many others
   const SHORT_FOR = { thm: "theorem", def: "definition", ex: "exercise", eq: "equation", fig: "figure", sec: "section" };
-  const FILLERS = new Set("a an and are for how in is of on the to what why".split(" "));
+  const FILLERS = new Set("a an and are can do does for how in is my of on the to what why".split(" "));
   const stemmer = new PorterStemmer();
   const stems = new Map();
 
@@ -32,19 +33,32 @@ Book.rank = (() => {
       passageStems: passages.map((passage) => wordsOf(passage).map(stem)),
     })));
 
+  const vocabulary = [...stems].map(([word, its]) => [plain(word), its]);
+
+  // Whether one letter more, fewer or changed, or a swap of neighbours, turns one word into the other.
+  function isOneSlipFrom(a, b) {
+    let same = 0;
+    while (same < a.length && a[same] === b[same]) same++;
+    const [x, y] = [a.slice(same), b.slice(same)];
+    return [x.slice(1), x[1] + x[0] + x.slice(2)].includes(y) || [x, x.slice(1)].includes(y.slice(1));
+  }
+
   // For each word of the query, how well each stem in the book matches it.
   function termsOf(query) {
-    const all = wordsOf(query);
+    const all = wordsOf(query
+      .replace(/\b(do|can) I\b/i, "")
+      .replace(/\btype ([12])\b(?!\.\d)/i, (_, kind) => `type ${"I".repeat(kind)}`));
     const numbered = all.some((word) => /^\d/.test(word));
     const words = all.some((w) => !FILLERS.has(plain(w))) ? all.filter((w) => !FILLERS.has(plain(w))) : all;
     return words.map((word, i) => {
-      const term = new Map();
-      if (i === words.length - 1 && /^\p{L}{3}/u.test(word)) { // it may be half typed
-        const start = plain(word);
-        for (const [known, its] of stems) if (plain(known).startsWith(start)) term.set(its, AS_PREFIX);
+      const typed = plain(word);
+      const exact = stem(numbered && Object.hasOwn(SHORT_FOR, typed) ? SHORT_FOR[typed] : word);
+      const mayBeHalfTyped = i === words.length - 1 && /^\p{L}{3}/u.test(word);
+      const near = vocabulary.filter(([known, its]) => its === exact || (mayBeHalfTyped && known.startsWith(typed)));
+      if (!near.length && typed.length >= LEAST_TO_CORRECT && !/\d/.test(typed)) {
+        return new Map(vocabulary.filter(([known]) => isOneSlipFrom(typed, known)).map(([, its]) => [its, 1]));
       }
-      const isShort = numbered && Object.hasOwn(SHORT_FOR, plain(word));
-      return term.set(stem(isShort ? SHORT_FOR[plain(word)] : word), 1);
+      return new Map(near.map(([, its]) => [its, AS_PREFIX])).set(exact, 1);
     });
   }
 
