@@ -69,8 +69,11 @@ SLIDE_FAULTS = """(smallest) => {
 
 
 @contextmanager
-def opened(browser, url, faults, **context_options):
-    """A ready page. Script errors, missing files and outside requests go into ``faults``."""
+def opened(browser, url, faults, loaded=None, **context_options):
+    """A ready page. Script errors, missing files and outside requests go into ``faults``.
+
+    The set ``loaded`` gets the address of everything that the page asks for.
+    """
     context = browser.new_context(**{"viewport": DESKTOP, **context_options})
     page = context.new_page()
     page.set_default_timeout(120_000)
@@ -82,6 +85,8 @@ def opened(browser, url, faults, **context_options):
     context.route(lambda url: url.startswith(("http:", "https:")), refuse)
     page.on("pageerror", lambda error: faults.append(f"script error: {error}"))
     page.on("requestfailed", lambda request: faults.append(f"failed to load: {request.url}"))
+    if loaded is not None:
+        page.on("request", lambda request: loaded.add(request.url))
     try:
         page.goto(url)
         if context_options.get("java_script_enabled", True):

@@ -15,7 +15,7 @@ VARYING = {label: each for label, each in exercises(Course(ROOT)).items() if eac
 @pytest.mark.parametrize("label", VARYING)
 def test_versions(label):
     exercise = VARYING[label]
-    assert try_versions(exercise, solved=4) == 30
+    assert try_versions(exercise, solved=1) == 30
     book = exercise.versions.book.answer
     for _, answer in islice(exercise.versions.marked("trial"), 30):
         assert not answer.judge(book.right).correct

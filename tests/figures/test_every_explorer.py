@@ -29,11 +29,25 @@ def page(browser):
         yield page
 
 
-@pytest.mark.parametrize("states", ["corners", pytest.param("all", marks=pytest.mark.slow)])
+def enough_corners(explorer):
+    """The default, and corners among which any two sliders take every pair of their ends."""
+    lowest = explorer.states()[0]
+    return [
+        state
+        for state in explorer.states("corners")
+        if state == explorer.state()
+        or len(state) < 3
+        or sum(state[name] != lowest[name] for name in state) % 2
+    ]
+
+
+@pytest.mark.parametrize(
+    "states", [enough_corners, pytest.param(Explorer.states, marks=pytest.mark.slow)]
+)
 def test_the_states_pass_the_audit(made, states):
     _, explorer = made
     assert explorer.caption
-    assert audit(explorer, states) == []
+    assert audit(explorer, states(explorer)) == []
 
 
 def test_the_code_on_the_page_draws_the_same_states_in_any_order(made):
@@ -48,4 +62,5 @@ def test_the_code_on_the_page_draws_the_same_states_in_any_order(made):
 
 def test_states_look_as_matplotlib_draws_them(made, page):
     _, explorer = made
-    assert max(stray_pixels(page, explorer, [explorer.states()[-1], explorer.state()])) <= 40
+    explorer.scene.frame(explorer.states()[0])  # which must leave no trace
+    assert max(stray_pixels(page, explorer, [explorer.states()[-1]])) <= 40
