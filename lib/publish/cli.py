@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -245,6 +246,8 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(arguments: list[str] | None = None) -> None:
     options = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has no Greek letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(100_000)  # by default a quarter of a rebuild goes on scanning Sphinx's trees
     try:
         options.run(options)

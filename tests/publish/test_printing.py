@@ -11,16 +11,15 @@ from sample_course import (
     NOTE,
     SECRETS,
     all_text,
-    command,
     files_with,
     text,
     write_chapter,
     write_toc,
 )
 
-from lib.publish import printing
+from lib.publish.cli import main
 from lib.publish.printing import tex
-from lib.publish.read.course import Course, CourseError
+from lib.publish.read.course import Course
 from lib.publish.read.edition import Edition
 
 
@@ -30,24 +29,26 @@ def programs():
 
 
 @pytest.mark.usefixtures("browser")
-def test_solutions_are_printed_apart_and_withdrawn_even_without_tex(root, tmp_path, monkeypatch):
+def test_solutions_are_printed_apart_and_withdrawn_with_either_program(root, tmp_path, monkeypatch):
+    monkeypatch.chdir(root)
     config, out = root / "_config.yml", tmp_path / "out"
     config.write_text(config.read_text().replace("Bayesian tests", "R&D_1 50% $ tests"))
-    command(root, "pdf", "--out", out)
+    with monkeypatch.context() as patch, pytest.raises(SystemExit, match="handouts need Chrome"):
+        patch.setattr("lib.publish.printing.browser.find_chromium", lambda: None)
+        main(["pdf", "--out", str(out)])
     printed = all_text(out)
     assert "r&d_1 50% $ tests" in printed["book.pdf"]
     assert printed["book.pdf"].index("aardvark") > printed["book.pdf"].index("lemma 2.1")
     assert "exercise 1.1" in printed["sheets/one.pdf"]
     assert "solution to exercise 1.1" in printed["keys/one.pdf"]
-    assert "sums commute" in printed["handouts/lecture.pdf"]
-    assert files_with(out, *SECRETS) == {"book.pdf", "keys/one.pdf", "handouts/one.pdf"}
+    assert files_with(out, *SECRETS) == {"book.pdf", "keys/one.pdf"}
     assert not files_with(out, NOTE)
 
     monkeypatch.setattr(tex, "PROGRAMS", ["no-such-tex"])
-    with pytest.raises(CourseError, match="texlive-xetex"):
-        printing.write_pdfs(Course(root), out, solutions="none", decks=[])
-    assert not files_with(out, *SECRETS)
-    assert (out / "handouts/one.pdf").exists() and (out / "sheets/one.pdf").exists()
+    with pytest.raises(SystemExit, match="texlive-xetex"):
+        main(["pdf", "--no-solutions", "--out", str(out)])
+    assert not files_with(out, NOTE, *SECRETS) and (out / "sheets/one.pdf").exists()
+    assert "handouts/lecture.pdf" in files_with(out, "sums commute")
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ WORTH_A_PROCESS = 500  # formulas; fewer are typeset in less time than Python ta
 def check_slides(edition: Edition) -> None:
     """Name the cells whose slides have TeX that the browser could not typeset."""
     typesetter, faults = Typesetter(work_folder(edition.course)), []
-    preamble = _preamble(edition.course)
+    macros = preamble(edition.course)
     for page in edition.course.notebooks:
         for cell in (cell for cell in edition.text_cells(page) if cell.cell_type == "markdown"):
             slides = (
@@ -28,7 +28,7 @@ def check_slides(edition: Edition) -> None:
             )
             for formula in (formula for text in slides for formula in markdown.formulas(text)):
                 try:
-                    typesetter.typeset(formula.tex.strip(), formula.display, preamble)
+                    typesetter.typeset(formula.tex.strip(), formula.display, macros)
                 except ValueError as error:
                     faults.append(f"{page.where(cell)}: cannot typeset ${formula.tex}$: {error}")
     typesetter.finish()
@@ -56,11 +56,11 @@ def _typeset_all(root: str) -> None:
     if hasattr(os, "nice"):
         os.nice(10)
     course = Course(Path(root))
-    typesetter, preamble = Typesetter(work_folder(course)), _preamble(course)
+    typesetter, macros = Typesetter(work_folder(course)), preamble(course)
     with suppress(KeyboardInterrupt), typesetter.lock:
         for tex, display in _all(course):
             with suppress(ValueError):  # the build reports it
-                typesetter.typeset(tex, display, preamble)
+                typesetter.typeset(tex, display, macros)
         typesetter.finish()
 
 
@@ -73,7 +73,7 @@ def _all(course: Course) -> set[tuple[str, bool]]:
     }
 
 
-def _preamble(course: Course) -> str:
+def preamble(course: Course) -> str:
     setting = course.config
     for name in ("sphinx", "config", "mathjax3_config", "tex", "macros"):
         setting = setting.get(name) or {}

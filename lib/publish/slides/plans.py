@@ -1,6 +1,8 @@
 """Pick the slides that a plan names, and make slides of its quick checks and exercises."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -32,29 +34,29 @@ def follow(
     A wrong name in the lecturer's own deck stops the build. In a ready-made plan it does not,
     since the lecturer may have rewritten the chapter and never use that plan.
     """
-    remarks, dropped = list[str](), dict[str, None]()
+    missing: dict[str, dict[str, None]] = defaultdict(dict)  # names in order, by the reason
 
-    def pick(entries: list[tuple[str, str]]) -> list[Slide]:
-        slides = []
+    def pick(entries: list[tuple[str, str]]) -> Iterator[Slide]:
         for chapter, name in entries:
             try:
-                if page := _chapter(edition, chapter):
-                    slides += (found := _named(edition, page, written[page], name))
-                    if name and not found and not plan.is_ready_made:
-                        remarks.append(f"{plan.where} goes without {name}, which is held back.")
-                else:
-                    dropped[chapter] = None
+                page = _chapter(edition, chapter)
+                found = _named(edition, page, written[page], name) if page else []
             except _Unknown as fault:
                 if not plan.is_ready_made:
                     raise CourseError(f"{plan.where}: {fault}") from None
-                remarks.append(f"{plan.where}: {fault} The deck goes without it.")
-        return slides
+                missing["the chapters lack"][name or chapter] = None
+                continue
+            if not (found or plan.is_ready_made) and (name or not page):
+                reason = "this edition holds back" if page else "_toc.yml lacks"
+                missing[reason][name if page else chapter] = None
+            yield from found
 
-    unwanted = pick(plan.left_out)
+    unwanted = list(pick(plan.left_out))
     slides = [slide for slide in pick(plan.entries) if slide not in unwanted]
-    if dropped and not plan.is_ready_made:
-        remarks.append(f"{plan.where} goes without {', '.join(dropped)}, which _toc.yml lacks.")
-    return slides, remarks
+    return slides, [
+        f"{plan.where} goes without {', '.join(names)}, which {reason}."
+        for reason, names in missing.items()
+    ]
 
 
 def _short(file: str) -> str:

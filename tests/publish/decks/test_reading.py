@@ -180,4 +180,4 @@ def test_ready_plans_and_dropped_chapters_never_stop_a_build(root):
     write_toc(root, "03-cards", "two")
     assert titles(deck(root, "ready")) == titles(deck(root, "mine")) == ["Why cards?"]
     report = "\n".join(slides.report(edition(root)))
-    assert "goes without one," in report and report.count("The deck goes without it") == 2
+    assert "goes without one," in report and "ready goes without gone, which the" in report

@@ -1,5 +1,6 @@
 """Handouts, pages for each step, and PowerPoint files."""
 
+import io
 import os
 import sys
 import zipfile
@@ -14,6 +15,7 @@ from site_checks import opened
 
 from lib.publish import slides
 from lib.publish.cli import main
+from lib.publish.extension.maths import Typesetter
 from lib.publish.printing import browser as browsers
 from lib.publish.read.course import Course, CourseError
 from lib.publish.read.edition import Edition
@@ -51,6 +53,7 @@ def test_a_handout_has_a_page_for_each_slide_or_step(taught, tmp_path):
 
 def test_powerpoint_has_text_equations_stills_steps_and_notes(taught, tmp_path, monkeypatch):
     monkeypatch.chdir(taught)
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii"))  # lacks “ and ”
     main(["export", "--format", "pptx", "--out", str(tmp_path)])
     file = pptx.Presentation(tmp_path / "week-1.pptx")
     cover, explorer, theorem, check, _, endless, wide, habits = file.slides
@@ -96,22 +99,24 @@ def test_private_notes_are_only_in_the_decks_for_the_room(taught, tmp_path, brow
     assert not faults
 
 
-def test_words_in_an_equation_have_the_form_that_the_schema_allows():
-    (equation,) = equations.convert([r"\(\textbf{if } x\)"]).values()
+def test_words_in_an_equation_have_the_form_that_the_schema_allows(tmp_path):
+    (equation,) = equations.convert([r"\(\textbf{if } x\)"], Typesetter(tmp_path).typeset).values()
     words = etree.fromstring(equation.xml("<a:rPr/>")).find("{*}r")
     assert [etree.QName(x).localname for x in words.iter()] == ["r", "rPr", "nor", "rPr", "t"]
     assert words[1].attrib == {"b": "1", "i": "0"}
 
 
-def test_an_equation_written_on_one_line_keeps_its_meaning():
+def test_an_equation_written_on_one_line_keeps_its_meaning(tmp_path):
     expected = {
         r"\frac{a+b}{2c} = \frac12": "(a+b)/(2c)=1/2",
         r"\frac1n \log \frac{p}{q}": "(1/n)log(p/q)",
         r"\int \frac{m}{p} p": "∫(m/p)p",
         r"\sqrt{n+1}": "√(n+1)",
+        r"a+b \over c \tag{1}": "((a+b)/c)(1)",
+        r"\matrix{a \cr b}": "ab",
         r"\thetaa": r"\thetaa",
     }
-    converted = equations.convert(rf"\({tex}\)" for tex in expected)
+    converted = equations.convert([rf"\({tex}\)" for tex in expected], Typesetter(tmp_path).typeset)
     assert ["".join(one.text.split()) for one in converted.values()] == list(expected.values())
 
 

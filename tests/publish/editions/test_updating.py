@@ -89,10 +89,10 @@ def test_an_untouched_copy_becomes_a_new_one(copy, original, tmp_path, capsys):
         main(["update"])
     with pytest.raises(SystemExit, match="another folder"):
         main(["update", "--base", "."])
-    main(["update", "--base", str(original)])
+    updating.update(copy, original)
     copying.copy_course(tmp_path / "new")
     assert contents(copy) == contents(tmp_path / "new")
-    main(["update"])
+    updating.update(copy)
     assert "already has release" in capsys.readouterr().out
 
 

@@ -6,7 +6,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import pypdfium2
@@ -15,9 +15,12 @@ from bs4.element import NavigableString
 from nbformat import NotebookNode
 from PIL import Image
 
+from lib.publish.extension.maths import Typesetter
 from lib.publish.printing import pictures
+from lib.publish.publishing import work_folder
 from lib.publish.read import cells, markdown
 from lib.publish.read.edition import Edition
+from lib.publish.site.formulas import preamble
 from lib.publish.slides import Deck, settings
 from lib.publish.slides.deck_html import SlideText, parts
 from lib.publish.slides.powerpoint import equations
@@ -111,7 +114,8 @@ class Reader:
         }
         every = [*self._titles.values(), *(tag for tags in self._markup.values() for tag in tags)]
         formulas = (maths.get_text().strip() for tag in every for maths in tag.select(".math"))
-        self._equations = equations.convert(formulas)
+        typesetter, macros = Typesetter(work_folder(self.course)), preamble(self.course)
+        self._equations = equations.convert(formulas, partial(typesetter.typeset, preamble=macros))
         self.content = cache(self._content)
 
     def title(self, deck: Deck) -> Paragraph:
@@ -125,7 +129,7 @@ class Reader:
     def equation(self, source: str, where: str) -> equations.Equation:
         equation = self._equations[source]
         if equation.omml is None:
-            self.faults.append(f"{where} keeps {equation.text} as TeX, which pandoc cannot read.")
+            self.faults.append(f"{where} keeps {equation.text} as TeX, which cannot be read.")
         return equation
 
     def picture(self, url: str, alt: str, where: str) -> Picture | None:

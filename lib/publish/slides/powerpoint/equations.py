@@ -6,7 +6,8 @@ import json
 import re
 import subprocess
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import pypandoc
@@ -19,6 +20,7 @@ SUB, SUP = -25_000, 30_000  # baselines, in thousandths of a percent
 # Their bars, brackets and signs take size and colour from a ctrlPr, and not from the runs within.
 STRUCTURES = ("acc", "bar", "borderBox", "d", "eqArr", "f", "groupChr", "m", "nary", "rad")
 TAG = re.compile(r"\\tag\*?\{([^{}]*)\}")
+INFIX = re.compile(r"\\(over|choose|atop)\b")  # these take all that follows in their group
 RELATIONS = set(":=<>≤≥≠≈∼∝→⇒⇔⟺⟹∈∉⊂≡↦")
 OPERATORS = set("+−×±∩∪⋅·∣∧∨")
 FUNCTIONS = {"log", "ln", "exp", "sup", "inf", "max", "min", "lim", "det", "sin", "cos"}
@@ -74,29 +76,44 @@ class Equation:
         return etree.tostring(omml, encoding="unicode")
 
 
-def convert(formulas: Iterable[str]) -> dict[str, Equation]:
-    r"""Equations by their source, ``\(inline\)`` or ``\[displayed\]``, from one run of pandoc."""
-    sources = list(dict.fromkeys(formulas))
-    blank = json.loads(_pandoc(b"", "--to=json"))
-    paragraphs = [{"t": "Para", "c": [_maths(source)]} for source in sources]
-    docx = _pandoc(json.dumps(blank | {"blocks": paragraphs}).encode(), "--from=json", "--to=docx")
+def convert(formulas: Iterable[str], typeset: Callable[[str, bool], str]) -> dict[str, Equation]:
+    r"""Equations by their source, ``\(inline\)`` or ``\[displayed\]``.
+
+    TeX that pandoc cannot read, such as ``\over``, reaches it as MathML from ``typeset``.
+    """
+    given = {source: (_untagged(source[2:-2]), source.startswith(r"\[")) for source in formulas}
+    kinds = ("InlineMath", "DisplayMath")
+    maths = ({"t": "Math", "c": [{"t": kinds[display]}, tex]} for tex, display in given.values())
+    document = json.loads(_pandoc(b"", "--to=json"))
+    document["blocks"] = [{"t": "Para", "c": [formula]} for formula in maths]
+    found = dict(zip(given, _omml(json.dumps(document), "json"), strict=False))
+    mathml = {}
+    for source in (source for source, omml in found.items() if omml is None):
+        with suppress(ValueError):
+            mathml[source] = "".join(re.findall("<math.*</math>", typeset(*given[source]), re.S))
+    if mathml:
+        page = "".join(f"<p>.{formula}</p>" for formula in mathml.values())
+        found |= zip(mathml, _omml(page, "html"), strict=True)
+    return {
+        source: Equation(omml, [Piece(source[2:-2].strip())] if omml is None else [*_linear(omml)])
+        for source, omml in found.items()
+    }
+
+
+def _untagged(tex: str) -> str:
+    """The formula with its number as text, since pandoc drops a tag."""
+    numbers = "".join(rf" \qquad\text{{({tag})}}" for tag in TAG.findall(tex))
+    bare = TAG.sub("", tex).strip() or r"\,"
+    return f"{{{bare}}}{numbers}" if numbers and INFIX.search(bare) else bare + numbers
+
+
+def _omml(document: str, language: str) -> Iterator[etree._Element | None]:
+    """The equation in each paragraph of a document."""
+    docx = _pandoc(document.encode(), f"--from={language}", "--to=docx")
     body = etree.fromstring(zipfile.ZipFile(io.BytesIO(docx)).read("word/document.xml"))
-    equations = {}
-    for source, paragraph in zip(sources, body.iter(f"{W}p"), strict=False):
-        omml = next(paragraph.iter(f"{M}oMathPara", f"{M}oMath"), None)
-        if omml is None:
-            equations[source] = Equation(None, [Piece(source[2:-2].strip())])
-        else:
-            etree.strip_elements(omml, f"{W}*", f"{M}mcJc")  # [MS-ODRAWXML] 2.2.5 forbids these
-            equations[source] = Equation(omml, list(_linear(omml)))
-    return equations
-
-
-def _maths(source: str) -> dict[str, object]:
-    tex = TAG.sub("", source[2:-2]).strip()
-    tex += "".join(rf" \qquad\text{{({tag})}}" for tag in TAG.findall(source))  # pandoc drops tags
-    kind = "DisplayMath" if source.startswith(r"\[") else "InlineMath"
-    return {"t": "Math", "c": [{"t": kind}, tex or r"\,"]}
+    for paragraph in body.findall(f".//{W}p"):
+        etree.strip_elements(paragraph, f"{W}*", f"{M}mcJc")  # [MS-ODRAWXML] 2.2.5 forbids these
+        yield next(paragraph.iter(f"{M}oMathPara", f"{M}oMath"), None)
 
 
 def _pandoc(source: bytes, *options: str) -> bytes:
