@@ -53,6 +53,21 @@ def test_errors_are_honest_on_many_seeds(case):
         check_against_enumeration(case, seed, 0.002)
 
 
+@pytest.mark.parametrize("seeds", [[0, 128, 162, 245], pytest.param(range(250), marks=pytest.mark.slow)])
+def test_errors_cover_on_random_problems_even_where_the_chains_hardly_move(seeds):
+    for seed in seeds:
+        rng = np.random.default_rng(seed)
+        p = rng.integers(1, 14)
+        n = rng.choice([p + 3, 40, 1000])
+        X = rng.normal(size=(n, p)) + rng.choice([0, 1, 10]) * rng.normal(size=(n, 1))
+        slopes = rng.normal(size=p) * (rng.random(p) < rng.choice([0.2, 1]))
+        y = X @ (slopes * rng.choice([0.1, 1, 10])) + rng.normal(size=n)
+        model_prior = ["uniform", "beta-binomial", 0.01, 0.99][seed % 4]
+        exact = all_subsets(X, y, model_prior=model_prior)
+        found = search_subsets(X, y, model_prior=model_prior, tolerance=0.004, rng=seed)
+        assert (abs(found.inclusion - exact.inclusion) < 4.5 * found.error).all()
+
+
 def test_a_block_within_a_window_agrees_with_least_squares():
     data = correlations(as_table(Z + Z[:, :1]), NOISE)
     held, window = np.random.default_rng(1).random((4, 10)) < 0.6, np.array([7, 1, 2, 3, 9, 0])

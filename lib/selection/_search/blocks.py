@@ -8,7 +8,8 @@ from lib.selection.model_space import ModelSpace
 BLOCK = 6  # terms, whose 64 subsets cost about as much as setting them up
 _BLOCK_COLUMNS, _WINDOW_COLUMNS = 24, 72
 _NEIGHBOURS, _LINKS = 40, 4  # for each term: links that are known, and that one sweep tries
-_SHUFFLE = 0.25  # standard deviation of the noise in the logarithm of a link's strength
+# Standard deviations of the noise in the logarithm of a link's strength; each sweep takes one.
+_SHUFFLES = (0.25, 0.25, 0.25, 0.25, 2)
 
 
 class Blocks:
@@ -45,7 +46,7 @@ class Blocks:
         wanted = np.flatnonzero(due[self._pairs[0]] | due[self._pairs[1]])
         pairs = self._pairs[:, wanted]
         strengths = self._squares[wanted] * sway[pairs[0]] * sway[pairs[1]]
-        strengths *= rng.lognormal(0, _SHUFFLE, len(strengths))
+        strengths *= rng.lognormal(0, rng.choice(_SHUFFLES), len(strengths))
         groups = [[term] for term in range(len(sway))]
         for i, j in pairs.T[np.argsort(-strengths)[: _LINKS * due.sum()]].tolist():
             if groups[i] is not groups[j] and self._fits(joined := groups[i] + groups[j]):

@@ -14,14 +14,14 @@ import numpy as np
 from scipy.special import ndtr, stdtrit
 
 from lib.checks import Floats, Integers, Mask
-from lib.numerics.replicates import standard_error
 from lib.selection.model_space import ModelSpace
 
 _INDISPENSABLE = 0.995  # a mean π so high that the chain is not about to let the term go
 _MOST_FORECAST = 600  # columns, the most probable: the rest hardly move the others
 _LARGEST = 1e6  # among near copies a forecast can feed on itself; it is then useless, but finite
-_UNBALANCED = 5  # standard errors
-_UNSEEN = 0.5  # visits: a part of the posterior that would hold so few may not have been seen
+_UNBALANCED = 3  # standard errors from 0: the forecast has yet to meet rare draws that balance it
+_FEWEST_FLIPS = 20
+_UNSEEN = 1  # visit: a part of the posterior that would hold so few may not have been seen
 
 
 class Visit(NamedTuple):
@@ -115,22 +115,14 @@ class Tally:
 
     def inclusion(self) -> tuple[Floats, Floats]:
         """The estimates and their standard errors."""
-        shares, chains = self.shares, self._chains
         in_size, in_rivals = self._surprises.sum(axis=0), self._surprises[self.rivals.T]
-        variates = np.stack(np.broadcast_arrays(1.0, self._forecasts, in_size, *in_rivals), axis=2)
-        # A variate whose mean is plainly not 0 has yet to meet the rare draws that balance it.
-        controls = variates[..., 1:].swapaxes(1, 2)
-        controls[np.abs(controls.mean(axis=2)) > _UNBALANCED * standard_error(controls)] = 0
-        # For each term, the intercept of a regression of the chains' estimates on the variates.
-        design = variates / (np.linalg.norm(variates, axis=1, keepdims=True) + 1e-300)
-        solver, df = np.linalg.pinv(design, rtol=1e-6), chains - design.shape[2]
-        fit = solver @ shares[..., None]
-        variance = ((shares - (design @ fit)[..., 0]) ** 2).sum(axis=1) / df
-        error = np.sqrt(variance / chains) * np.linalg.norm(solver[:, 0], axis=1)
-        # Widened by Student's t, so that a miss of four errors is as rare as for a known error.
-        error *= stdtrit(df, ndtr(4)) / 4
-        unseen = _UNSEEN / (chains * self.visits)
-        return np.clip(fit[:, 0, 0] / chains**0.5, 0, 1), np.hypot(error, unseen)
+        size = np.linalg.norm(self._forecasts, axis=1, keepdims=True) + 1e-12
+        forecasts = self._forecasts / size
+        balanced = np.abs(forecasts.sum(axis=1, keepdims=True)) < _UNBALANCED
+        forecasts *= balanced * np.linalg.norm(in_size)  # it rests on all the terms' flips
+        variates = np.stack(np.broadcast_arrays(forecasts, in_size, *in_rivals), axis=2)
+        estimates, errors = _controlled_mean(self.shares, variates)
+        return estimates.clip(0, 1), np.hypot(errors, _UNSEEN / (self._chains * self.visits))
 
     def disagreements(self) -> list[Mask]:
         """Sets of terms that some chain has found indispensable throughout, and another not."""
@@ -139,3 +131,21 @@ class Tally:
         held = (shares > 0.5) & disputed
         patterns = np.unique(held ^ (held.mean(axis=0) > 0.5), axis=0)
         return [pattern for pattern in patterns if pattern.any()]
+
+
+def _controlled_mean(values: Floats, variates: Floats) -> tuple[Floats, Floats]:
+    """For each term, where a regression of the chains' values on the variates meets variates of 0.
+
+    The variates (term, chain, variate) are first turned into uncorrelated ones. The sum of
+    squares of each counts the flips behind it. One with few is too skewed to use.
+    """
+    _, chains, count = variates.shape
+    centre, mean = variates.mean(axis=1, keepdims=True), values.mean(axis=1, keepdims=True)
+    basis, lengths, turn = np.linalg.svd(variates - centre, full_matrices=False)
+    offsets = (centre @ turn.mT)[:, 0] / np.maximum(lengths, 1)
+    used = lengths**2 > _FEWEST_FLIPS
+    slopes = np.einsum("tcv,tc->tv", basis, values - mean) * used
+    residuals, df = values - mean - np.einsum("tcv,tv->tc", basis, slopes), chains - 1 - count
+    variance = (residuals**2).sum(axis=1) / df * (1 / chains + (used * offsets**2).sum(axis=1))
+    # Widened by Student's t, so that a miss of four errors is as rare as for a known error.
+    return mean[:, 0] - (slopes * offsets).sum(axis=1), np.sqrt(variance) * stdtrit(df, ndtr(4)) / 4
