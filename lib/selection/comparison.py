@@ -84,7 +84,7 @@ class _Score(NamedTuple):
     posterior: LinearPosterior | None = None
 
 
-def _score(model: Any, prior: Any, x: ArrayLike | None, stat: float | None) -> _Score:
+def _score(model: object, prior: Any, x: ArrayLike | None, stat: float | None) -> _Score:
     if isinstance(model, Model):
         data, measure = model.describes(x, stat=stat)
         return _Score(model.log_marginal(prior, x, stat=stat), data, measure)

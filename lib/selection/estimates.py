@@ -10,7 +10,7 @@ import numpy as np
 
 from lib.checks import AccuracyError, Floats, Numbers, as_floats
 from lib.results import Result, format_log, plain
-from lib.testing.bayes_factor import BayesFactor, grade
+from lib.testing.bayes_factor import BayesFactor, Words, grade
 from lib.testing.loss import ZERO_ONE, Loss
 
 _ERRORS = 2  # a verdict must hold this many standard errors either way
@@ -60,7 +60,7 @@ class EstimatedBayesFactor(BayesFactor):
         return [BayesFactor(self._logs + by, self.h0, self.h1, w0=self.w0) for by in shifts]
 
     @property
-    def favours(self) -> Any:
+    def favours(self) -> Words:
         """The hypothesis that predicted the data better; "neither" if the error hides which."""
         low, high = (end.favours for end in self._ends)
         return self._labelled(np.where(low == high, low, "neither"))
@@ -73,7 +73,9 @@ class EstimatedBayesFactor(BayesFactor):
         """1 less :meth:`BayesFactor.p0`, with its ``error`` and ``interval``."""
         return _with_interval(super().p1(w0), [end.p1(w0) for end in self._ends])
 
-    def decision(self, loss: Loss = ZERO_ONE, w0: float | None = None, tie: str = "reject") -> Any:
+    def decision(
+        self, loss: Loss = ZERO_ONE, w0: float | None = None, tie: str = "reject"
+    ) -> Words:
         """As :meth:`BayesFactor.decision`; raises AccuracyError if the error could change it."""
         low, high = (end.decision(loss, w0, tie) for end in self._ends)
         if np.any(low != high):

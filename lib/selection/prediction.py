@@ -139,7 +139,7 @@ def leave_one_out(
     return LeaveOneOut(read_only(scores))
 
 
-def _one_parameter_scores(model: Any, law: Any, x: Floats) -> Floats:
+def _one_parameter_scores(model: Any, law: object, x: Floats) -> Floats:
     """The predictive density at each x_i, from the prior updated by the other n − 1 values."""
     prior = model._as_prior(law)
     family, rest = prior.pieces[0].family, len(x) - 1
@@ -219,7 +219,7 @@ class Stacking(Result):
         return named_mapping(self._posteriors, self._scores.sum(axis=1), "elpd")
 
     @property
-    def best(self) -> Any:
+    def best(self) -> Hashable:
         """The name of the model with the highest elpd."""
         return list(self._posteriors)[self._scores.sum(axis=1).argmax()]
 

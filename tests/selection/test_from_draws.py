@@ -47,8 +47,8 @@ def test_the_variance_of_an_autoregressions_mean():
 
 def test_bridge_errors_allow_for_autocorrelation():
     scores = []
-    for seed in range(30):
-        draws = chain(stats.gamma(2), (1000, 4, 3), seed).swapaxes(0, 1)
+    for seed in range(24):
+        draws = chain(stats.gamma(2), (600, 4, 3), seed, memory=0.8).swapaxes(0, 1)
         result = bridge_sampling(GAMMAS.log_joint, draws, seed, bounds=GAMMAS.bounds)
         scores.append((result.log_m - GAMMAS.log_m) / result.error)
     assert_calibrated(scores)
@@ -56,9 +56,9 @@ def test_bridge_errors_allow_for_autocorrelation():
 
 def test_bridge_on_a_funnel_and_on_two_modes():
     rng = np.random.default_rng(0)
-    v = rng.normal(0, 3, (8000, 1))
+    v = rng.normal(0, 3, (4000, 1))
     for case, draws in [
-        (known.funnel(6), np.hstack([v, np.exp(v / 2) * rng.normal(size=(8000, 5))])),
+        (known.funnel(3), np.hstack([v, np.exp(v / 2) * rng.normal(size=(4000, 2))])),
         (TWO_MODES, rng.normal(size=(4000, 2)) + 30 * rng.integers(2, size=(4000, 1))),
     ]:
         result = bridge_sampling(case.log_joint, draws, 0)

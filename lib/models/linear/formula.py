@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import re
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lib.checks import Floats, as_sample, quoted
 from lib.labelled import as_factor, named_columns, precision
 from lib.labelled.formulas import FUNCTIONS, columns_read, explained, read_formula
-from lib.models.linear.table import Table, Term, as_table, factor_levels, pick_columns
+from lib.models.linear.table import Predictors, Table, Term, as_table, factor_levels, pick_columns
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from formulaic import ModelSpec
 
 
-def predictors_and_response(X: Any, y: Any) -> tuple[Table, Any]:
+def predictors_and_response(X: Predictors | str, y: Predictors) -> tuple[Table, Any]:
     """The table and response, from the predictors and y or from a formula and its data."""
     if not isinstance(X, str):
         return as_table(X).without_references(), y
@@ -48,7 +53,7 @@ def _plain_levels(name: str) -> str:
     return re.sub(r"(\[-?\d+)\.0]", r"\1]", name.replace("[T.", "["))
 
 
-def _code(spec: Any, inputs: list[str], new: Any) -> Floats:
+def _code(spec: ModelSpec, inputs: list[str], new: Any) -> Floats:
     columns = pick_columns(new, inputs) or ([new] if len(inputs) == 1 else None)
     if columns is None:
         raise ValueError(f"new has no names; give a data frame or dict with {quoted(inputs)}.")
@@ -57,11 +62,11 @@ def _code(spec: Any, inputs: list[str], new: Any) -> Floats:
         return _finite(spec.get_model_matrix(_frame(named, "new's"), context=FUNCTIONS))
 
 
-def _frame(columns: dict[str, Any], owner: str) -> Any:
+def _frame(columns: dict[str, ArrayLike], owner: str) -> pd.DataFrame:
     """A pandas frame of floats and categoricals, in which every level occurs."""
     import pandas as pd
 
-    frame: dict[str, Any] = {}
+    frame: dict[str, Floats | pd.Categorical] = {}
     for name, column in columns.items():
         label = f"{owner} column {name!r}"
         if factor_levels(column, label):
@@ -73,7 +78,7 @@ def _frame(columns: dict[str, Any], owner: str) -> Any:
     return pd.DataFrame(frame)
 
 
-def _finite(matrix: Any) -> Floats:
+def _finite(matrix: pd.DataFrame) -> Floats:
     for name, column in matrix.items():
         as_sample(column, f"The column {name!r}")
     return np.asarray(matrix, dtype=float)[:, 1:]

@@ -429,7 +429,7 @@ class _Inputs:
     one_column: bool
 
     @classmethod
-    def of(cls, X: Any) -> _Inputs:
+    def of(cls, X: Predictors) -> _Inputs:
         if has_columns(X):
             columns = named_columns(X, "X")
             values = np.array([np.ravel(column) for column in columns.values()]).T

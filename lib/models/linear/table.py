@@ -67,7 +67,7 @@ class Table:
     labelled: bool
     rows: Labels
     #: Codes new rows, for a table that comes from a formula.
-    formula: Callable[[Any], Floats] | None = None
+    formula: Callable[[Predictors], Floats] | None = None
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -91,7 +91,7 @@ class Table:
         )
         return replace(self, values=np.delete(self.values, references, axis=1), terms=terms)
 
-    def paired(self, y: Any) -> Any:
+    def paired(self, y: ArrayLike) -> ArrayLike:
         """y in the order of the rows."""
         return reordered(y, "y", reorderings(self.rows | row_labels(y=y)))
 
@@ -112,20 +112,20 @@ class Table:
         require_observations(y, {"y": response})
         return response
 
-    def rows_like(self, new: Any) -> Floats:
+    def rows_like(self, new: Predictors) -> Floats:
         """New rows with this table's columns, matched by name where both have names."""
         if self.formula is not None:
             return self.formula(new)
         if not self.terms:
-            several = isinstance(new, Mapping) and new
-            return np.empty((len(np.atleast_1d(next(iter(new.values())) if several else new)), 0))
+            column = next(iter(new.values()), 0) if isinstance(new, Mapping) else new
+            return np.empty((len(np.array(column, ndmin=1)), 0))
         names = [term.name for term in self.terms]
         columns = pick_columns(new, names) if self.labelled else None
         if columns is None:
             columns = self._by_position(new, names)
         return _coded(self.terms, columns, "new")
 
-    def _by_position(self, new: Any, names: list[str]) -> list[Any]:
+    def _by_position(self, new: Predictors, names: list[str]) -> list[ArrayLike]:
         if has_columns(new):
             columns = list(named_columns(new, "new").values())
         else:
@@ -143,7 +143,7 @@ def column_name(column: object) -> str | None:
     return None if name is None else str(name) or None
 
 
-def pick_columns(new: Any, names: list[str]) -> list[Any] | None:
+def pick_columns(new: Any, names: list[str]) -> list[ArrayLike] | None:
     """The columns of ``new`` with these names, or None if it has no names to go by."""
     if has_columns(new):
         if isinstance(new, Mapping):  # columns that the model does not use need not pair up
@@ -194,13 +194,13 @@ def factor_levels(column: ArrayLike, name: str) -> tuple[Hashable, ...]:
     return () if all(isinstance(level, bool | np.bool_) for level in levels) else levels
 
 
-def _split(matrix: np.ndarray, name: str) -> list[Any]:
+def _split(matrix: np.ndarray, name: str) -> list[ArrayLike]:
     if matrix.ndim > 2:
         raise ValueError(f"{name} has shape {matrix.shape}; give a row for each observation.")
     return list(np.atleast_2d(matrix.T))
 
 
-def _coded(terms: tuple[Term, ...], columns: list[Any], name: str) -> Floats:
+def _coded(terms: tuple[Term, ...], columns: list[ArrayLike], name: str) -> Floats:
     blocks = [
         term.code(column, f"{name}'s column {term.name!r}").T
         for term, column in zip(terms, columns, strict=True)
