@@ -1,16 +1,13 @@
 """Searches, and logistic enumeration, at a usual size and ten times that.
 
 Run ``python -m benchmarks.subsets``. The times of R's BAS, for 10^5 steps, and the gaps
-between its runs are a stated baseline, not measured here. Where groups of columns are orthogonal,
-the true inclusion probabilities are known, and the gap is from them.
+between its runs are a stated baseline, not measured here. Our gap is from the true inclusion
+probabilities at 20 predictors and for orthogonal groups, and elsewhere between two runs.
 """
 
 import resource
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
-from itertools import product
-from multiprocessing import get_context
 
 import numpy as np
 from scipy.special import expit, logsumexp, softmax
@@ -19,20 +16,43 @@ from threadpoolctl import threadpool_limits
 from benchmarks.timing import cpu_seconds, format_seconds, print_markdown
 from lib import all_subsets, search_subsets
 
-BAS = {40: "2 to 3 s; 0.007", 400: "5.2 s; 0.032"}
 GROUP = 10  # columns
 
 
-def regression_data(n, p, correlation, seed=0, grouped=False):
-    """Neighbouring columns are correlated, and a few slopes lie 1.5 to 8 errors from 0."""
-    rng = np.random.default_rng(p + seed)
-    X = rng.normal(size=(n, p))
-    if grouped:
-        X = np.linalg.qr(X - X.mean(axis=0))[0] * n**0.5
-    for j in range(1, p):
-        if j % GROUP or not grouped:
-            X[:, j] = correlation * X[:, j - 1] + (1 - correlation**2) ** 0.5 * X[:, j]
-    k = max(6, p // 20)
+def chained(Z, correlation, restart=None):
+    """Each column has this correlation with the one before, except at every ``restart``-th."""
+    for j in range(1, Z.shape[1]):
+        if not restart or j % restart:
+            Z[:, j] = correlation * Z[:, j - 1] + (1 - correlation**2) ** 0.5 * Z[:, j]
+    return Z
+
+
+def shared(Z, correlation, size):
+    """Groups of ``size`` columns, with this correlation within each."""
+    common = np.random.default_rng(0).normal(size=(len(Z), Z.shape[1] // size))
+    return correlation**0.5 * common.repeat(size, axis=1) + (1 - correlation) ** 0.5 * Z
+
+
+def orthogonal_groups(Z):
+    return chained(np.linalg.qr(Z - Z.mean(axis=0))[0] * len(Z) ** 0.5, 0.8, GROUP)
+
+
+DESIGNS = {
+    "Independent": lambda Z: Z,
+    "Neighbours 0.5": lambda Z: chained(Z, 0.5),
+    "All pairs 0.5": lambda Z: shared(Z, 0.5, Z.shape[1]),
+    "Groups of ten, 0.7": lambda Z: shared(Z, 0.7, GROUP),
+    "Twins, 0.999": lambda Z: shared(Z, 0.999, 2),
+    "Orthogonal groups, neighbours 0.8": orthogonal_groups,
+    "Neighbours 0.9": lambda Z: chained(Z, 0.9),
+    "Groups of ten, 0.997": lambda Z: shared(Z, 0.997, GROUP),
+}
+
+
+def regression_data(n, p, design):
+    """A few slopes lie 1.5 to 8 errors from 0."""
+    rng, k = np.random.default_rng(p), max(6, p // 20)
+    X = DESIGNS[design](rng.normal(size=(n, p)))
     slopes = rng.choice([-1, 1], k) * np.linspace(1.5, 8, k) / n**0.5
     return X, X[:, rng.choice(p, k, replace=False)] @ slopes + rng.normal(size=n)
 
@@ -57,28 +77,21 @@ def grouped_inclusion(X, y):
     return np.tensordot(conditionals, softmax(log_weights))
 
 
-def search_row(n, p, correlation, grouped):
-    X, y = regression_data(n, p, correlation, grouped=grouped)
-    results, seconds = [], []
-    with threadpool_limits(limits=1):
-        for seed in range(2):
-            start = time.process_time()
-            results.append(search_subsets(X, y, rng=seed, progress=False))
-            seconds.append(time.process_time() - start)
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    other = grouped_inclusion(X, y) if grouped else results[1].inclusion
-    return (
-        f"{p} predictors, n = {n:,}, correlation {correlation}" + " within groups" * grouped,
-        format_seconds(float(np.mean(seconds))),
-        f"{results[0].error.max():.4f}",
-        f"{abs(results[0].inclusion - other).max():.4f}",
-        f"{megabytes * (1 if sys.platform == 'darwin' else 1024):.0f} MB",
-        BAS[p],
-    )
+def search_cell(n, p, design):
+    """The mean time of two runs, and the largest gap from the truth or else between them."""
+    X, y = regression_data(n, p, design)
+    start = time.process_time()
+    runs = [search_subsets(X, y, rng=seed, progress=False).inclusion for seed in range(2)]
+    seconds = (time.process_time() - start) / 2
+    if DESIGNS[design] is orthogonal_groups:
+        other = grouped_inclusion(X, y)
+    else:
+        other = all_subsets(X, y).inclusion if p <= 20 else runs[1]
+    return f"{format_seconds(seconds)}; {max(abs(run - other).max() for run in runs):.4f}"
 
 
 def logistic_row(n):
-    X, y = regression_data(n, 8, 0.5)
+    X, y = regression_data(n, 8, "Neighbours 0.5")
     successes = np.random.default_rng(0).random(n) < expit(y)
 
     def job():
@@ -89,13 +102,13 @@ def logistic_row(n):
 
 
 def main():
-    rows = []
-    for size, design in product([(200, 40), (2000, 400)], [(0, False), (0.5, False), (0.5, True)]):
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:  # a fresh peak for each job
-            rows.append(pool.submit(search_row, *size, *design).result())
-    header = "Search", "CPU time", "Largest error", "Gap", "Peak memory", "BAS"
-    print_markdown(header, rows)
-    print()
+    threadpool_limits(limits=1)
+    sizes = (200, 20), (200, 40), (2000, 400)
+    rows = [(design, *(search_cell(*size, design) for size in sizes)) for design in DESIGNS]
+    rows.append(("R's BAS, as stated", "", "2 to 3 s; 0.007", "5.2 s; 0.032"))
+    print_markdown(("Correlations", *(f"{p} predictors, n = {n:,}" for n, p in sizes)), rows)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    print(f"\nPeak memory: {peak * (1 if sys.platform == 'darwin' else 1024):.0f} MB\n")
     print_markdown(("All subsets", "CPU time", "Largest error"), map(logistic_row, (200, 2000)))
 
 

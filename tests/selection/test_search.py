@@ -53,7 +53,9 @@ def test_errors_are_honest_on_many_seeds(case):
         check_against_enumeration(case, seed, 0.002)
 
 
-@pytest.mark.parametrize("seeds", [[0, 128, 162, 245], pytest.param(range(250), marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "seeds", [[0, 128, 162, 245], pytest.param(range(250), marks=pytest.mark.slow)]
+)
 def test_errors_cover_on_random_problems_even_where_the_chains_hardly_move(seeds):
     for seed in seeds:
         rng = np.random.default_rng(seed)
