@@ -135,6 +135,17 @@ def test_a_plan_obeys_the_edition(root):
     assert "without solution to ex-add" in remark
 
 
+def test_a_slide_takes_neither_a_withheld_solution_nor_another_exercises(root):
+    exercises = [text("**Exercise.** Do.", "ex-a"), text("**Exercise.** Redo.", "ex-b")]
+    shown = [text("**Solution.** So.", "sol-b"), text("## End\n<!--slide So\n@show sol-b\n-->")]
+    write_chapter(root, "two", [text("# Dice"), *exercises, *shown])
+    with pytest.raises(CourseError, match="shows the solution 'sol-b'"):
+        deck(root, "two", "none")
+    settings(root, decks={"mine": ["two#solution to ex-a"]})
+    with pytest.raises(CourseError, match="ex-a of two.ipynb has no solution"):
+        deck(root, "mine")
+
+
 def test_minutes_are_added_up_and_held_against_the_class(root):
     settings(root, decks={"mine": {"minutes": 6, "slides": "cards", "leave_out": "cards#suits-4"}})
     report = "\n".join(slides.report(edition(root)))

@@ -116,7 +116,7 @@ def test_an_equation_written_on_one_line_keeps_its_meaning(tmp_path):
         r"\matrix{a \cr b}": "ab",
         r"\thetaa": r"\thetaa",
     }
-    converted = equations.convert([rf"\({tex}\)" for tex in expected], Typesetter(tmp_path).typeset)
+    converted = equations.convert([rf"\[{tex}\]" for tex in expected], Typesetter(tmp_path).typeset)
     assert ["".join(one.text.split()) for one in converted.values()] == list(expected.values())
 
 

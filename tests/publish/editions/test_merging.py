@@ -139,6 +139,39 @@ def test_conflicting_code_and_a_removed_cell_stay_yours_and_are_listed():
     assert conflicts == ["a.ipynb, cell 1 (a)", "a.ipynb, cell 2 (b)", "a.ipynb, after cell 2"]
 
 
+@pytest.mark.parametrize(
+    ("cell", "base", "yours", "release"),
+    [
+        (text, "A.\n\nB.\n\nC.\n\nD.", "A.\n\nB.\n\nC {.\n\nD.", "A {.\n\nB.\n\nC.\n\nD."),
+        (code, "if a:\n    b\n    c", "if a:\n    b", "if a:\n    c"),
+    ],
+)
+def test_a_merge_that_would_break_a_cell_is_not_made(cell, base, yours, release):
+    sides = (
+        [cell(source, "a"), text(end, "b")]
+        for source, end in zip((base, yours, release), "112", strict=True)
+    )
+    cells, conflicts = merged_cells(*sides)
+    assert cells[0].source == yours and len(conflicts) == 1
+
+
+def test_your_tags_and_pasted_images_are_edits():
+    shown = text("Look.", "a")
+    shown.attachments = {"mine.png": {"image/png": "AAAA"}}
+    cells, _ = merged_cells(
+        [text("Look.", "a"), text("Half.", "b")],
+        [shown, text("Half.", "b", "solution")],
+        [text("See.", "a")],
+    )
+    assert [cell.source for cell in cells] == ["See.", "Half."]
+    assert cells[0].attachments == shown.attachments
+
+
+def test_your_file_survives_when_the_release_drops_it_or_takes_its_name():
+    plan = merge({"a.md": b"Old."}, {"a.md": b"Mine.", "b.md": b"Mine."}, {"b.md": b"New."})
+    assert plan.changes == {"b.md.release": b"New."} and len(plan.conflicts) == 2
+
+
 MODULE = b"".join(b"a_long_enough_name_%d = %d\n" % (n, n) for n in range(9))
 
 

@@ -15,7 +15,7 @@ from sample_exercises import installed
 from lib.publish.cli import main
 from lib.publish.delivery import files_in
 from lib.publish.editions import copying, updating
-from lib.publish.read.course import Course
+from lib.publish.read.course import Course, CourseError
 
 CHAPTER = "chapters/03-total-variation.ipynb"
 
@@ -65,7 +65,7 @@ def edited(copy):
 
 def test_one_chapter_of_the_old_copy_builds(copy):
     others = [p.name for p in Course(copy).notebooks if not CHAPTER.startswith(p.name)]
-    for name in others:
+    for name in [*others, "chapters/library", "chapters/glossary", "chapters/notation"]:
         replace_in(copy / "_toc.yml", f"      - file: {name}\n", "")
     notebook = nbformat.read(copy / CHAPTER, 4)
     for explorer in [cell for cell in notebook.cells if cell.id.startswith("explorer-")][1:]:
@@ -139,6 +139,27 @@ def test_an_interrupted_update_is_finished_or_undone(edited, original, monkeypat
         now = contents(edited)
         differing = {name for name, new in copying.installed_release().items() if now[name] != new}
         assert {CHAPTER, "_config.yml"} <= differing and len(differing) <= 3
+
+
+def test_an_update_never_goes_back_or_overwrites_a_spare_edit(tmp_path, monkeypatch):
+    def release(version, module):
+        project = f'[project]\nversion = "{version}"'.encode()
+        monkeypatch.setattr(
+            copying, "installed_release", lambda: {"pyproject.toml": project, "lib/a.py": module}
+        )
+
+    release("2", b"a = 1\n" * 9)
+    copying.copy_course(tmp_path)
+    release("1", b"")
+    with pytest.raises(CourseError, match="of release 2"):
+        updating.update(tmp_path)
+    (tmp_path / "lib/a.py").write_bytes(b"b = 2\n" * 9)
+    (tmp_path / "lib/a.py.yours").write_bytes(b"earlier")
+    release("3", b"c = 3\n" * 9)
+    before = contents(tmp_path)
+    with pytest.raises(CourseError, match="left from an earlier update"):
+        updating.update(tmp_path)
+    assert contents(tmp_path) == before
 
 
 def test_a_parent_gitignore_hides_nothing_of_a_copy(tmp_path):

@@ -87,13 +87,10 @@ def convert(formulas: Iterable[str], typeset: Callable[[str, bool], str]) -> dic
     document = json.loads(_pandoc(b"", "--to=json"))
     document["blocks"] = [{"t": "Para", "c": [formula]} for formula in maths]
     found = dict(zip(given, _omml(json.dumps(document), "json"), strict=False))
-    mathml = {}
-    for source in (source for source, omml in found.items() if omml is None):
+    for source in [source for source, omml in found.items() if omml is None]:
         with suppress(ValueError):
-            mathml[source] = "".join(re.findall("<math.*</math>", typeset(*given[source]), re.S))
-    if mathml:
-        page = "".join(f"<p>.{formula}</p>" for formula in mathml.values())
-        found |= zip(mathml, _omml(page, "html"), strict=True)
+            mathml = "".join(re.findall("<math.*</math>", typeset(*given[source]), re.S))
+            found[source] = next(_omml(f"<p>{mathml}</p>", "html"), None)
     return {
         source: Equation(omml, [Piece(source[2:-2].strip())] if omml is None else [*_linear(omml)])
         for source, omml in found.items()
