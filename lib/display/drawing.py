@@ -37,9 +37,9 @@ def shade(ax: Axes, x: ArrayLike, top: ArrayLike, colour: str, bottom: ArrayLike
     --------
     >>> from matplotlib.figure import Figure
     >>> ax = Figure().subplots()
-    >>> shade(ax, [0, 1], [1, 2], "blue")
+    >>> shade(ax, [0, 1], [1, 2], "blue", bottom=[0, 0.5])
     >>> ax.patches[0].get_xy()[:4].tolist()
-    [[0.0, 1.0], [1.0, 2.0], [1.0, 0.0], [0.0, 0.0]]
+    [[0.0, 1.0], [1.0, 2.0], [1.0, 0.5], [0.0, 0.0]]
     """
     x, top, bottom = np.broadcast_arrays(x, top, bottom)
     outline = np.column_stack([np.append(x, x[::-1]), np.append(top, bottom[::-1])])

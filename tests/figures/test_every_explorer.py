@@ -60,7 +60,8 @@ def test_the_code_on_the_page_draws_the_same_states_in_any_order(made):
     assert frames[::-1] == [backwards.scene.frame(state) for state in states[::-1]]
 
 
+@pytest.mark.slow  # tests/display does so for each kind of artist
 def test_states_look_as_matplotlib_draws_them(made, page):
     _, explorer = made
-    explorer.scene.frame(explorer.states()[0])  # which must leave no trace
-    assert max(stray_pixels(page, explorer, [explorer.states()[-1]])) <= 40
+    grid = explorer.states()
+    assert max(stray_pixels(page, explorer, [grid[-1], grid[0], explorer.state()])) <= 40

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pytest
 from chapter_modules import numbers
 from scipy import optimize, stats
@@ -30,6 +31,12 @@ def test_two_points(n, w0, a0):
     shown, *errors = numbers(figures.two_points().readout(n=n, w0=w0, a0=a0))
     assert shown == pytest.approx(cutoff, abs=5e-4)
     assert errors == [float(f"{value:.2g}") for value in (e0, e1, a0 * w0 * e0 + (1 - w0) * e1)]
+
+
+def test_the_weighted_densities_cross_at_the_cutoff():
+    (ax,) = figures.two_points().figure(n=2, w0=0.25, a0=4).axes
+    null, other, cutoff = (line.get_data() for line in ax.lines[-3:])
+    assert np.interp(cutoff[0], *null) == pytest.approx(np.interp(cutoff[0], *other))
 
 
 @pytest.mark.parametrize(
