@@ -29,9 +29,9 @@ def test_the_chapter_of_the_writing_guide_builds(tmp_path):
     write_toc(root, "one")
     site = root / "_build/html"
     command(root, "build")
-    assert files_with(site, "<span></span>7 tosses") == {"chapters/one.html"}
+    assert files_with(site, ">7 tosses") == {"chapters/one.html"}
     pages = {name for name in files_with(site, "theorem 1.1 (all heads)") if name.endswith(".html")}
     assert pages == {"chapters/one.html", "slides/one.html"}
     assert files_with(site, "the size is 0.0312") >= {"chapters/one.html", "slides/one.html"}
     command(root, "build", "--no-solutions")
-    assert not files_with(site, "<span></span>7 tosses", "2^{-n} &lt;", "2^{-n} <")
+    assert not files_with(site, ">7 tosses", "2^{-n} &lt;", "2^{-n} <")

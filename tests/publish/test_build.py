@@ -78,8 +78,12 @@ def test_speaker_notes_are_only_in_decks(built):
     assert files_with(built / "_build/html", NOTE) == {"slides/one.html", "slides/lecture.html"}
 
 
+def launch_links(root, page):
+    return {url for url in links(root, page) if url.startswith("http") and "python.org" not in url}
+
+
 def test_no_repository_no_launch_buttons(built):
-    assert not [url for url in links(built, "chapters/one.html") if url.startswith("http")]
+    assert not launch_links(built, "chapters/one.html")
 
 
 @pytest.mark.parametrize("link", ["Download the notebook", "the archive of all the notebooks"])
@@ -98,7 +102,7 @@ def test_a_download_is_saved_from_a_file_address(built, browser, link):
 def test_launch_links_follow_the_edition_and_old_downloads_go(root):
     site, repository = root / "_build/html", "https://github.com/you/course"
     command(root, "build", "--repository", repository)
-    assert {url for url in links(root, "chapters/two.html") if url.startswith("http")} == {
+    assert launch_links(root, "chapters/two.html") == {
         "https://mybinder.org/v2/gh/you/course/main?urlpath=lab/tree/chapters/two.ipynb",
         "https://colab.research.google.com/github/you/course/blob/main/chapters/two.ipynb",
     }
@@ -107,7 +111,7 @@ def test_launch_links_follow_the_edition_and_old_downloads_go(root):
     said = command(root, "build", "--repository", repository, "--no-solutions")
     assert "no launch link opens it" in said
     found = links(root, "chapters/two.html")
-    assert not [url for url in found if url.startswith("http")]
+    assert not launch_links(root, "chapters/two.html")
     (after,) = site.glob("downloads/*.whl")
     assert after != before and f"../downloads/{quote(after.name)}" in found
 

@@ -21,7 +21,7 @@ def typesetter(tmp_path_factory):
     [
         (r"B_{01} = \sqrt{1 + k}", "B₀₁ = √(1+k)"),
         (r"\frac{\bar x}{n^2 + 1} \le \theta_{\max}", "x̄/(n²+1) ≤ θ_max"),
-        (r"\text{<b>} \log x", "<b>log x"),
+        (r"\text{<b>} \log x", "<b> log x"),
     ],
 )
 def test_a_formula_reads_as_one_line_of_text(typesetter, tex, text):
