@@ -159,7 +159,8 @@ def anytime_intervals() -> Explorer:
         ends = np.transpose([band.mean - usual, band.mean + usual])
         may_leave(ax.plot(n[drawn], ends[drawn], color=PURPLE, lw=1))
         missed = abs(band.mean) >= usual
-        ax.plot(n[missed], np.full(missed.sum(), -1.1), "|", color=PURPLE)
+        ticks = 10 ** np.unique(np.round(200 * np.log10(n[missed])) / 200)  # without overlaps
+        ax.plot(ticks, np.full(ticks.size, -1.1), "|", color=PURPLE)
         ratio = (band.high - band.mean) / usual
         return (
             f"The usual interval misses θ at {missed.sum():,} of the sample sizes, and the "

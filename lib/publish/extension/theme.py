@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import jinja2
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util.fileutil import copy_asset
@@ -80,6 +81,12 @@ def configure(app: Sphinx, config: Config) -> None:
     config.nb_execution_mode = "off"  # execution.py has run the notebooks
 
 
+def keep_compiled_templates(app: Sphinx) -> None:
+    if app.builder.format == "html":
+        environment = vars(app.builder.templates)["environment"]
+        environment.bytecode_cache = jinja2.FileSystemBytecodeCache(str(app.doctreedir))
+
+
 def drop_unused_assets(app: Sphinx, page: str, template: str, context: Any, doctree: Any) -> None:
     """Jupyter Book loads these on every page; thebe's script also throws when loaded twice."""
     for assets in (context["script_files"], context["css_files"]):
@@ -122,6 +129,7 @@ def _licence(distribution: str) -> str:
 def setup(app: Sphinx) -> None:
     app.setup_extension("sphinx.ext.mathjax")
     app.connect("config-inited", configure, priority=100)
+    app.connect("builder-inited", keep_compiled_templates)
     app.connect("html-page-context", drop_unused_assets, priority=900)
     app.connect("html-page-context", partial(share_sidebars, {}), priority=900)
     app.connect("build-finished", finish_static_files, priority=800)

@@ -41,7 +41,7 @@ CHOICE = re.compile(r"<details>\s*<summary>(.*?)</summary>(.*?)</details>", re.S
 
 
 def tags(cell: NotebookNode) -> list[str]:
-    return cell.metadata.get("tags", [])
+    return cell["metadata"].get("tags", [])
 
 
 def label(cell: NotebookNode) -> str:
@@ -71,7 +71,8 @@ def is_speaker_note(cell: NotebookNode) -> bool:
 
 def prose(cell: NotebookNode) -> str:
     """The text of a Markdown cell without its slides."""
-    return SLIDE.sub("", cell.source).rstrip()
+    text = cell.source
+    return (SLIDE.sub("", text) if "<!--" in text else text).rstrip()
 
 
 def body(cell: NotebookNode) -> str:

@@ -17,6 +17,7 @@ from sphinx_external_toc.api import SiteMap
 from sphinx_external_toc.parsing import MalformedError, parse_toc_data
 
 from lib.publish.read import markdown, settings
+from lib.publish.read.cells import Block, blocks
 from lib.publish.read.markdown.normal_form import Reading
 
 LIB = Path(__file__).resolve().parents[2]
@@ -128,6 +129,10 @@ class Page:
         from_name = re.sub(r"^\d+[-_ ]+|[-_]", " ", self.path.stem).strip()
         title = self.notebook.metadata.get("title") or from_name[:1].upper() + from_name[1:]
         return self._reading.cells(str(title))
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return blocks(self.cells)
 
     def markdown(self, text: str, cell: NotebookNode) -> str:
         """Markdown that a cell displayed, in normal form."""
@@ -246,7 +251,7 @@ class Course:
         raise CourseError(f"_toc.yml lists {entry}, but there is no such notebook or .md file.")
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _page(name: str, path: Path, chapter: int | None, content: bytes) -> Page:
     """The same page for as long as its file is, so that ``serve`` reads only what was edited."""
     return Page(name, path, chapter, content)

@@ -49,25 +49,23 @@ class Edition:
 
     @cached_property
     def _executed(self) -> dict[str, list[NotebookNode]]:
-        return execution.executed(self.course, self.cache)
+        found = execution.executed(self.course, self.cache)
+        return {page.name: self._for_readers(page, found[page.name]) for page in self.course.pages}
 
     def source_cells(self, page: Page) -> list[NotebookNode]:
         """The page's cells as they were saved, for readers."""
-        return self._published(page, page.notebook.cells, notes=False)
+        return self._for_readers(page, page.notebook.cells)
 
     def text_cells(self, page: Page) -> list[NotebookNode]:
         """The page's cells in normal form, speaker notes included, before anything has run."""
-        return self._published(page, page.cells, notes=True)
+        return self._released(page, page.cells)
 
-    def cells(self, page: Page, *, notes: bool = False) -> list[NotebookNode]:
-        """The page's cells in normal form, with fresh outputs. The first call runs the notebooks.
+    def cells(self, page: Page) -> list[NotebookNode]:
+        """The readers' cells in normal form, with outputs. The first call runs the notebooks."""
+        return self._executed[page.name]
 
-        ``notes`` keeps the cells that Jupyter's own slide show marks as speaker notes.
-        """
-        return self._published(page, self._executed[page.name], notes=notes)
+    def _released(self, page: Page, found: list[NotebookNode]) -> list[NotebookNode]:
+        return found if self.releases(page) else cells.without_solutions(found)
 
-    def _published(
-        self, page: Page, found: list[NotebookNode], *, notes: bool
-    ) -> list[NotebookNode]:
-        kept = found if self.releases(page) else cells.without_solutions(found)
-        return [cell for cell in kept if notes or not cells.is_speaker_note(cell)]
+    def _for_readers(self, page: Page, found: list[NotebookNode]) -> list[NotebookNode]:
+        return [cell for cell in self._released(page, found) if not cells.is_speaker_note(cell)]

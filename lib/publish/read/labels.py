@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from urllib.parse import unquote
 
 from nbformat import NotebookNode
@@ -29,6 +30,7 @@ NAMES_A_NUMBER = re.compile(
 SENTENCE_START = re.compile(r"(?:\A|[.?!]\**\s|\n\n|\| |^[-*:] )\s*\Z", re.M)
 
 
+@cache
 def slug(text: str) -> str:
     return re.sub(r"[\W_]+", "-", text.lower()).strip("-")
 
@@ -218,7 +220,7 @@ def _targets(page: Page, counter: Counter[str]) -> Iterator[tuple[NotebookNode, 
             for tag in cells.EQUATION_TAG.findall(formula.tex) if formula.display else ():
                 yield Target(page, slug(f"eq-{tag}"), "", count("equation"), tex=tex)
 
-    for block in cells.blocks(page.cells):
+    for block in page.blocks:
         first = block.cells[0]
         number = count(block.kind) if block.kind in NUMBERED else ""
         found = [(first, Target(page, slug(block.label), block.word, number, block))]

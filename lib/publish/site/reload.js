@@ -16,7 +16,7 @@
     } catch {
       // The server has stopped, and may start again.
     }
-    setTimeout(ask, 150);
+    setTimeout(ask, 100);
   };
   if (window === top) ask();
 }

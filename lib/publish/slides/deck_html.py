@@ -67,7 +67,7 @@ class SlideText(WebText):
                 f"$$\n{LAST_COMMA.sub('', target.tex)} \\tag{{{target.number}}}\n$$"
             )
         ids = {cell.id for cell in block.cells if "answer" not in cells.tags(cell)}
-        own = [cell for cell in fresh if cell.id in ids]
+        own = [cell for cell in fresh if cell["id"] in ids]
         if block.kind in PICTURES:
             pictures = "".join(
                 self.output(output, cell)

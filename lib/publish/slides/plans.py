@@ -97,7 +97,7 @@ def _named(edition: Edition, page: Page, slides: list[Slide], words: str) -> lis
     ):
         if found:
             return found
-    blocks = cells.blocks(page.cells)
+    blocks = page.blocks
     try:
         target = edition.labels.find(page, blocks[0].cells[0], "", name.removeprefix(SOLUTION_TO))
     except CourseError:

@@ -52,9 +52,8 @@ class Reading:
         _write(self.entries / f"{name}.json", json.dumps([thing.entry() for thing in found]))
         _write(Path(app.outdir) / "_previews" / f"{name}.js", previews.script(name, found))
         if page.is_notebook:
-            highlighter = vars(app.builder)["highlighter"]
-            versions = self.practice[name].versions(self.maths, highlighter)
-            cell_extras.add(article, self.extras[name], highlighter, versions)
+            versions = self.practice[name].versions(self.maths)
+            cell_extras.add(article, self.extras[name], versions)
             cell_extras.mark_sentences(article)
             script = f"Book.practice = {json.dumps(versions)};"
             _write(Path(app.outdir) / "_practice" / f"{name}.js", script)

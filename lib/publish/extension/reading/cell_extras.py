@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 from markupsafe import Markup, escape
 from nbformat import NotebookNode
 from selectolax.lexbor import LexborNode
-from sphinx.highlighting import PygmentsBridge
 
-from lib.publish.extension.reading.markup import parse, render
+from lib.publish.extension.reading.markup import highlighted, parse, render
 from lib.publish.read import cells
 from lib.publish.read.labels import slug
 
@@ -42,9 +41,7 @@ def collect(page_cells: Iterable[NotebookNode]) -> list[Extra]:
     return extras
 
 
-def add(
-    article: LexborNode, extras: list[Extra], highlighter: PygmentsBridge, varying: Container[str]
-) -> None:
+def add(article: LexborNode, extras: list[Extra], varying: Container[str]) -> None:
     """``varying`` holds the anchors of the exercises that have other numbers to try."""
     for extra in extras:
         box = article.css_first(f'.box[id="{extra.anchor}"], .box:has(> [id="{extra.anchor}"])')
@@ -55,7 +52,7 @@ def add(
             if extra.anchor in varying:
                 box.insert_child(render("practice.html", anchor=extra.anchor))
         elif box and (call := box.css_first(".cell_input .highlight")):
-            call.insert_before(parse(highlighter.highlight_block(extra.data, "python")))
+            call.insert_before(parse(highlighted(extra.data)))
 
 
 def mark_sentences(article: LexborNode) -> None:

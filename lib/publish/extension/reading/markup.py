@@ -1,10 +1,12 @@
 """Write HTML from a template, and read it back as plain text."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
 
 import jinja2
 from selectolax.lexbor import LexborHTMLParser, LexborNode
+from sphinx.highlighting import PygmentsBridge
 
 TEMPLATES = Path(__file__).parents[1] / "templates"
 _JINJA = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True)
@@ -27,6 +29,11 @@ def parse(html: str) -> LexborNode:
 
 def render(template: str, **values: object) -> LexborNode:
     return parse(_JINJA.get_template(template).render(values))
+
+
+@lru_cache(maxsize=4096)
+def highlighted(code: str) -> str:
+    return PygmentsBridge().highlight_block(code, "python")
 
 
 def children(node: LexborNode) -> list[LexborNode]:

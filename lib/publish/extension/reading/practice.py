@@ -8,13 +8,12 @@ from typing import Any
 
 from nbformat import NotebookNode
 from selectolax.lexbor import LexborHTMLParser
-from sphinx.highlighting import PygmentsBridge
 from sphinx.util import logging
 
 from lib.publish.assignments import exercises
 from lib.publish.assignments.exercises import Exercise, role
 from lib.publish.extension.maths import PUNCTUATION, Maths
-from lib.publish.extension.reading.markup import parse
+from lib.publish.extension.reading.markup import highlighted, parse
 from lib.publish.read import cells
 from lib.publish.read.course import CourseError, Page
 from lib.publish.read.edition import Edition
@@ -45,11 +44,11 @@ class Practice:
         """What the versions are made from. The page's own text lacks the vary lines."""
         return [*self.packed.values(), *(cell.source for x in self.packed for cell in x.cells)]
 
-    def versions(self, maths: Maths, highlighter: PygmentsBridge) -> dict[str, list[Any]]:
+    def versions(self, maths: Maths) -> dict[str, list[Any]]:
         """For each exercise's anchor, its versions: the HTML of each box, and the answer's data."""
 
         def code(source: str) -> str:
-            block = highlighter.highlight_block(source, "python")
+            block = highlighted(source)
             return (
                 f'<div class="cell docutils container"><div class="cell_input">{block}</div></div>'
             )

@@ -107,6 +107,7 @@ def replace(text: str, changes: Iterable[tuple[Span, str]]) -> str:
     return "".join([*pieces, text[position:]])
 
 
+@lru_cache(CACHED_TEXTS)
 def masked(text: str, kinds: tuple[str, ...] = ("code", "maths")) -> str:
     """The text with code and maths blotted out: a pattern's matches here hold for the text."""
     hidden = (span for span in spans(text) if span.kind in kinds)
