@@ -130,6 +130,13 @@ def test_a_narrow_distant_mode_is_found_from_either_mode_or_between(way, width, 
     assert abs(result.log_m) < 4 * result.error < 0.01
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_mode_is_found_from_a_look_at_its_skirt(seed):
+    way = np.cos(np.arange(10) ** 2)
+    case = known.normal_mixture([0.5, 0.5], [0 * way, 30 * way / np.linalg.norm(way)], [1, 0.5])
+    assert abs(estimate(case, seed).log_m) < 0.01
+
+
 def test_the_line_through_the_start_is_searched_whatever_the_modes_shape():
     first, apart = np.cos(np.arange(8)), 20 * np.sin(np.arange(8))
     law = stats.loggamma(30)

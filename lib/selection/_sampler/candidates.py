@@ -73,7 +73,7 @@ def with_one_redrawn(peaks: list[Peak], draws: Floats, rng: np.random.Generator)
 
 
 def on_spheres(density: LogDensity, home: Peak, size: int, rng: np.random.Generator) -> Floats:
-    """In each shell round ``home``, the point that stands out most from its own sphere."""
+    """Points in random directions from ``home``, at every scale of distance."""
     d = density.dimension
     pairs = int(np.clip(size // (2 * _SHELLS), 4, 32)) if d > 1 else 1
     spheres = _SHELLS * max(1, size // (64 * _SHELLS))
@@ -81,11 +81,23 @@ def on_spheres(density: LogDensity, home: Peak, size: int, rng: np.random.Genera
     outwards = ((np.arange(spheres) + rng.random()) / spheres) ** 2.5  # 2/3 within 150 × nearest
     radii = nearest * (_FARTHEST / nearest) ** outwards
     ways = directions((spheres, pairs, d), rng) @ home.frame.T
-    points = _moved(density, home, radii[:, None, None] * np.hstack([ways, -ways]))
-    falls = np.minimum(home.height - density(points), 1e300)
-    scores = falls / (1 + np.abs(np.median(falls, axis=1, keepdims=True)))
-    best = scores.reshape(_SHELLS, -1).argmin(axis=1)
-    return points.reshape(_SHELLS, -1, d)[np.arange(_SHELLS), best]
+    return _moved(density, home, radii[:, None, None] * np.hstack([ways, -ways])).reshape(-1, d)
+
+
+def standing_out(home: Peak, points: Floats, heights: Floats) -> tuple[Floats, Floats]:
+    """In each shell round ``home``, the point that is highest for its distance; and the outliers.
+
+    An outlier rises alone from a shell where the density is nearly normal. So it lies on the skirt
+    of another mode, even if no valley parts it from ``home``.
+    """
+    distances, alike = home.distance(points), min(len(points) // _SHELLS, 64)
+    falls = np.minimum(home.height - heights, 1e200) / (1 + distances**2 / 2)  # 1, if normal
+    order = np.argsort(distances)[: len(points) - len(points) % (_SHELLS * alike)]
+    groups, shells = falls[order].reshape(-1, alike), order.reshape(_SHELLS, -1)
+    scores = groups / (1e-100 + np.abs(np.median(groups, axis=1, keepdims=True)))
+    best = points[shells[np.arange(_SHELLS), scores.reshape(shells.shape).argmin(axis=1)]]
+    least, low, usual = np.quantile(falls[shells], [0, 0.02, 0.5], axis=1)
+    return best, best[(np.abs(usual - 1) < 0.5) & (usual - least > 10 * (usual - low) + 1e-3)]
 
 
 def on_lines(

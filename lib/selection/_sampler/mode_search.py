@@ -30,6 +30,7 @@ _MOST_ROUNDS = 6  # in one search
 _MOST_SEARCHES = 8
 _LONGEST_RIDGE = 64  # peaks strung along it
 _MOST_MODES = 4096  # sampling from more would take minutes
+_MOST_OUTLIERS = 4  # climbed from in one round
 _MOST_UNCONVERGED = 16  # ends of failed climbs that are kept
 _ALONG = np.array([0, 0.002, 0.02, 0.06, 0.15, 0.3, 0.5, 0.75, 1])  # of the way to a known peak
 
@@ -140,8 +141,13 @@ class _Searcher:
 
         weighty = _weighty(peaks)
         home = max(weighty, key=lambda peak: peak.log_mass - peak.height)  # its tails hide most
+        spheres = candidates.on_spheres(density, home, size // 8 if modes else size, rng)
+        highest, outliers = candidates.standing_out(home, spheres, density(spheres))
+        heights = density(draws)
+        if not modes:
+            outliers = np.vstack([outliers, candidates.standing_out(home, draws, heights)[1]])
         nearby = [
-            candidates.on_spheres(density, home, size // 8 if modes else size, rng),
+            highest,
             candidates.on_lines(density, home, self.starts, size, rng),
             candidates.symmetric_to(home, rng),
         ]
@@ -151,18 +157,24 @@ class _Searcher:
         climbs = int(max(affordable, min(2 * len(_weighty(self.known)), _MOST_MODES // 2)))
         return np.vstack(
             [
-                _worth_climbing(density, draws, peaks, climbs, tested=3 * climbs),
+                _worth_climbing(density, draws, peaks, climbs, tested=3 * climbs, heights=heights),
                 _worth_climbing(density, redrawn, peaks, climbs // 4, tested=climbs),
                 _worth_climbing(density, np.vstack(nearby), peaks, 12, tested=96),
+                outliers[:_MOST_OUTLIERS],
             ]
         )
 
 
 def _worth_climbing(
-    density: LogDensity, points: Floats, peaks: list[Peak], most: int, tested: int
+    density: LogDensity,
+    points: Floats,
+    peaks: list[Peak],
+    most: int,
+    tested: int,
+    heights: Floats | None = None,
 ) -> Floats:
     """The highest points outside every peak's bulk, and across a valley from the nearest."""
-    heights = density(points)
+    heights = density(points) if heights is None else heights
     order = np.argsort(-heights)[: np.isfinite(heights).sum()]
     order = order[: max(16 * tested, 2**19 // len(peaks))]
     points, heights = points[order], heights[order]
