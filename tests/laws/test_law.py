@@ -154,3 +154,16 @@ def test_the_cdf_of_a_restricted_count_keeps_just_the_closed_ends():
     law = restrict(stats.randint(0, 10), (theta >= 2) & (theta < 6))
     assert law.cdf([1, 2, 5, 6]) == pytest.approx([0, 0.25, 1, 1])
     assert law.sf(4) == pytest.approx(0.25)
+
+
+@pytest.mark.parametrize(
+    ("law", "tail"),
+    [
+        (stats.lomax(3), lambda x: (1 + x) ** -3.0),
+        (stats.fisk(3), lambda x: 1 / (1 + x**3)),
+        (stats.mielke(2, 3), lambda x: -np.expm1(-2 / 3 * np.log1p(x**-3.0))),
+    ],
+)
+def test_far_tails_on_an_array_whether_or_not_scipy_keeps_their_digits(law, tail):
+    x = np.array([1e3, 1e4, 1e5, 1e6])
+    assert as_law(law).logsf(x) == pytest.approx(np.log(tail(x)), rel=1e-9)

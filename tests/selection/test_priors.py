@@ -53,6 +53,17 @@ def test_named_priors_one_of_them_discrete():
     assert f"{result.search.draws:,} draws from the prior" in str(result)
 
 
+def test_a_start_beside_priors_reveals_a_needle():
+    def log_likelihood(x):
+        needle = np.where(x[:, 1] == 4, stats.norm.logpdf(x[:, 0], 7.3, 1e-7), -np.inf)
+        return np.logaddexp(stats.norm.logpdf(x[:, 0]), needle)
+
+    prior = [stats.norm(0, 5), stats.randint(2, 6)]
+    result = evidence(log_likelihood, [[0, 3], [7.3, 4]], 0, prior=prior, target_error=0.01)
+    truth = math.log(stats.norm.pdf(0, 0, 26**0.5) + stats.norm.pdf(7.3, 0, 5) / 4)
+    assert abs(result.log_m - truth) < 4 * result.error < 0.05
+
+
 @pytest.mark.parametrize("d", [1, 2, 3])
 @pytest.mark.parametrize(
     "one_point",

@@ -253,3 +253,29 @@ def test_the_p_value_of_an_interval_null_is_the_greater_size_at_its_two_ends():
     lower = fast.ppf(tail := slow.sf(6))
     size = tail + max(slow.cdf(lower), fast.sf(6))
     assert Problem(ExponentialRate(3), theta.between(1, 1.2)).p_value(stat=6) == pytest.approx(size)
+
+
+def test_one_observation_from_a_family_is_decided_as_a_sample_or_a_statistic():
+    problem = Problem(IID(lambda t: stats.cauchy(t)), theta == 0, theta == 1)
+    phi = problem.likelihood_ratio_test(2)  # (1 + x²) / (1 + (x − 1)²) ≥ 2 just for 1 ≤ x ≤ 3
+    assert [phi.decide([x]) for x in (0.9, 2, 3.1)] == ["accept", "reject", "accept"]
+    assert phi(stat=[0.9, 2]).tolist() == [0, 1]
+    assert problem.p_value([3]) == close((math.atan(3) - math.atan(1)) / math.pi)
+
+
+def test_a_free_error_leaves_only_what_the_other_hypothesis_cannot_produce():
+    prior = mixture([(0.5, point(0)), (0.5, point(1))])
+    problem = Problem(IID(lambda t: stats.uniform(t, 2)), theta == 0, theta == 1, prior)
+    phi = problem.bayes_test(Loss(a0=1, a1=0))
+    assert phi.size == 0 and phi.power(1) == close(0.5)
+    with pytest.raises(ValueError, match="impossible under both"):
+        problem.p_value([7])
+
+
+def test_least_n_for_a_power_is_the_first_n_that_has_it():
+    def power(n):
+        cutoff = stats.gamma.ppf(0.05, n)  # of the total, under the rate 1
+        return stats.gamma.cdf(cutoff, n, scale=1 / 1.5)
+
+    n = Problem(ExponentialRate(1), theta <= 1).least_n(alpha=0.05, power=0.8, at=1.5)
+    assert power(n - 1) < 0.8 <= power(n)
