@@ -19,8 +19,8 @@ from lib.bf import inputs
 from lib.bf.prior_sensitivity import Request, Sensitivity, scale_rule, varied_by
 from lib.bf.regression_estimates import share_explained, slopes
 from lib.checks import Numbers
-from lib.labelled import NanPolicy, complete_rows, left_out
-from lib.models.linear.formula import predictors_and_response
+from lib.labelled import NanPolicy, left_out
+from lib.models.linear.formula import read_regression
 from lib.models.linear.priors import G_AND_SCALE, checked_regression
 from lib.models.linear.table import Predictors
 from lib.numerics.g_mixture import CAUCHY_SLOPES, log_b10_given_g, log_b10_over_g
@@ -78,8 +78,7 @@ def regression(
     >>> factor.favours, round(factor.estimate["week"].median, 2)
     ('H1', 1.22)
     """
-    X, y, omitted = complete_rows(X, y, nan_policy)
-    table, response = predictors_and_response(X, y)
+    table, response, omitted = read_regression(X, y, nan_policy)
     fit = checked_regression(table, response, g)
     n, p = fit.table.values.shape
     if not p:

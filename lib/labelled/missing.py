@@ -9,7 +9,6 @@ import numpy as np
 
 from lib.checks import Mask, as_choice, is_missing
 from lib.labelled.columns import has_columns, named_columns
-from lib.labelled.formulas import columns_read, read_formula
 from lib.labelled.rows import align
 
 NanPolicy: TypeAlias = Literal["raise", "omit"]
@@ -29,26 +28,24 @@ def left_out(count: int) -> str:
     return f", after leaving out {count:,} with missing values" if count else ""
 
 
-def complete_rows(X: Any, y: Any, nan_policy: str) -> tuple[Any, Any, int]:
-    """Predictors and response, or a formula and its data, and the number of rows left out.
+def complete_rows(nan_policy: str, **inputs: Any) -> tuple[list[Any], int]:
+    """Columns or tables, paired and without their incomplete rows, and the number of those.
 
-    >>> complete_rows("y ~ a", {"y": [1, 2, 4], "a": [5, None, 7], "b": [None, 0, 0]}, "omit")
-    ('y ~ a', {'y': [1, 4], 'a': [5, 7]}, 1)
+    >>> complete_rows("omit", X={"a": [5, None, 7]}, y=[1, 2, 4])
+    ([{'a': [5, 7]}, [1, 4]], 1)
     """
-    if isinstance(X, str):
-        columns = named_columns(y)
-        parsed = read_formula(X, columns)
-        y = {name: columns[name] for name in columns_read([*parsed.lhs, *parsed.rhs], columns)}
-    X, y = align(X=X, y=y)
-    gaps = _gaps(y, "data") if isinstance(X, str) else _gaps(X, "X") | _gaps(y, "y")
+    paired = align(**inputs)
+    gaps: dict[str, Mask] = {}
+    for name, data in zip(inputs, paired, strict=True):
+        gaps |= _gaps(data, name)
     for name, gap in gaps.items():
         check_missing(gap, name, nan_policy)
     if not any(gap.any() for gap in gaps.values()):
-        return X, y, 0
+        return paired, 0
     if len(lengths := {len(gap) for gap in gaps.values()}) > 1:
         raise ValueError(f"The columns have lengths {sorted(lengths)}; make them equal.")
     kept = ~np.any(list(gaps.values()), axis=0)
-    return X if isinstance(X, str) else _take(X, kept), _take(y, kept), int((~kept).sum())
+    return [_take(data, kept) for data in paired], int((~kept).sum())
 
 
 def _gaps(data: Any, name: str) -> dict[str, Mask]:

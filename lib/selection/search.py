@@ -7,20 +7,29 @@ proportion to it, and run until the inclusion probabilities have the standard er
 from __future__ import annotations
 
 import math
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.linalg import solve_triangular
+from scipy.sparse.linalg import lsqr
 
 from lib.checks import AccuracyError, Floats, Mask, Seed, as_count, as_probability
-from lib.labelled import NanPolicy, complete_rows
-from lib.models.linear.formula import predictors_and_response
-from lib.models.linear.least_squares import Correlations, correlations, triangular_factor
+from lib.labelled import NanPolicy
+from lib.models.linear.formula import read_regression
+from lib.models.linear.least_squares import (
+    CentredRegression,
+    Correlations,
+    correlations,
+    triangular_factor,
+)
 from lib.models.linear.model import one_or_many
 from lib.models.linear.priors import GPrior, against_intercept, checked_regression
 from lib.models.linear.table import Predictors
 from lib.numerics.replicates import standard_error
 from lib.results import read_only
-from lib.selection._search.gibbs import FULL_SWEEPS, MOST_SLOPES, Chains
+from lib.selection._search.gibbs import FULL_SWEEPS, LEAST_UNEXPLAINED, MOST_SLOPES, Chains
+from lib.selection._search.regressions import LEAST_PIVOT
 from lib.selection._search.tally import Tally
 from lib.selection.model_space import ModelPrior, ModelSpace, Names, model_space
 from lib.selection.subsets import Selection, Subset
@@ -31,6 +40,8 @@ if TYPE_CHECKING:
 _MOST_COLUMNS = 5000  # their correlations take 200 MB
 _MOST_WORK = 1.2e7  # columns redrawn, which is about a minute
 _MOST_JUMPS = 32
+_AVERAGED = 8192  # models behind the coefficients, at most
+_DAMPING = 3  # a term that under about 3² of them hold, or lack, hardly moves their weights
 _SHOWN = 20  # terms in the printout
 
 
@@ -56,14 +67,35 @@ class SubsetSearch(Selection):
     def __init__(self, data: Correlations, chains: Chains, tally: Tally, omitted: int) -> None:
         self.prior, self._space = chains.prior, (space := chains.space)
         self._data, self._table, self._omitted = data, data.table, omitted
-        self.sweeps = tally.sweeps * len(chains.held)
-        self.size_probs = read_only(tally.sizes / tally.sizes.sum())
+        models = np.concatenate(tally.models)
+        self.sweeps, sizes = len(models), models.sum(axis=1)
+        self.size_probs = read_only(np.bincount(sizes, minlength=len(space.names) + 1) / len(sizes))
+        self._models = models[:: 1 + len(models) // _AVERAGED].copy()
         self._inclusion, self._errors = tally.inclusion()
         self._inclusion[space.always], self._errors[space.always] = 1, 0
-        slopes = tally.slopes * data.lengths[-1] / data.lengths[:-1]
-        self._coefficients = float(data.means[-1] - data.means[:-1] @ slopes), slopes
         ranked = sorted(chains.best.items(), key=lambda item: -item[1])
         self._best = [np.frombuffer(held, dtype=bool) for held, _ in ranked]
+
+    @cached_property
+    def _coefficients(self) -> tuple[float, Floats]:  # type: ignore[override]
+        """An average of whole models, so that errors in correlated slopes cancel in predictions.
+
+        Their weights are moved as little as will match the more accurate inclusion probabilities.
+        """
+        data, G, shares = self._data, self._data.matrix, self._models.mean(axis=0)
+        moves = lsqr((self._models - shares).T, self._inclusion - shares, damp=_DAMPING)[0]
+        models, which = np.unique(np.packbits(self._models, axis=1), axis=0, return_inverse=True)
+        held = np.unpackbits(models, axis=1, count=len(shares)).repeat(self._space.widths, axis=1)
+        fits = np.zeros(held.shape)
+        for fit, columns in zip(fits, map(np.flatnonzero, held), strict=True):
+            fit[columns] = np.linalg.solve(G[columns[:, None], columns], G[columns, -2])
+        unexplained = np.clip(1 - fits @ G[:-2, -2], LEAST_UNEXPLAINED, 1)
+        _, shrinkage = against_intercept(
+            self.prior, unexplained, self.n, held.sum(axis=1, dtype=float)
+        )
+        weights = np.bincount(which.ravel(), 1 / len(moves) + moves) * shrinkage
+        slopes = weights @ fits * data.lengths[-1] / data.lengths[:-1]
+        return float(data.means[-1] - data.means[:-1] @ slopes), slopes
 
     def predict(self, new: Predictors) -> float | Floats:
         """The posterior mean of y at new rows, averaged over models.
@@ -174,8 +206,7 @@ def search_subsets(
     """
     from tqdm import tqdm  # here, because it slows every import of the library
 
-    X, y, omitted = complete_rows(X, y, nan_policy)
-    prior, (table, response) = GPrior(g, scale), predictors_and_response(X, y)
+    prior, (table, response, omitted) = GPrior(g, scale), read_regression(X, y, nan_policy)
     n, columns = table.values.shape
     if not 1 <= columns <= _MOST_COLUMNS:
         raise ValueError(f"X has {columns:,} columns; give from 1 to {_MOST_COLUMNS:,}.")
@@ -186,30 +217,35 @@ def search_subsets(
     if space.widths[space.always].sum() + space.widths[space.free].min() > min(n - 2, MOST_SLOPES):
         raise ValueError(f"X has {n} rows, and no room for another term; keep fewer in always.")
     data = correlations(table, response)
-    if n >= columns + 2:
-        checked_regression(table, response, g)  # names any columns that are collinear
+    full = checked_regression(table, response, g) if n >= columns + 2 else None
 
     generator = np.random.default_rng(rng)
-    chains = Chains(data.matrix, n, space, prior, _starts(data, space, generator), generator)
+    chains = Chains(data.matrix, n, space, prior, _starts(full, space, generator), generator)
     hidden, delay = progress is False, 0 if progress else 2
     with tqdm(unit=" sweeps", unit_scale=True, disable=hidden, delay=delay) as bar:
         tally = _sample(chains, space, tolerance, bar)
     return SubsetSearch(data, chains, tally, omitted)
 
 
-def _starts(data: Correlations, space: ModelSpace, rng: np.random.Generator) -> Mask:
+def _starts(full: CentredRegression | None, space: ModelSpace, rng: np.random.Generator) -> Mask:
     """Half the chains start empty, and half from what stands out in the full regression.
 
     That finds predictors that explain y only together, which no single step would reveal.
     """
-    n, p = data.table.values.shape
+    p = space.widths.sum()
     count = int(np.clip(24_000 // p, 32, 192))  # enough for an error, and to keep numpy busy
     held = np.tile(space.always, (count, 1))
-    if n >= p + 2:
-        inverse = np.linalg.inv(data.matrix[:p, :p])
-        slopes = inverse @ data.matrix[:p, p]
-        variance = max(1 - slopes @ data.matrix[:p, p], 1e-15) / (n - p - 1)
-        t = np.abs(slopes) / np.sqrt(variance * np.abs(inverse.diagonal()))
+    if full is not None:
+        inverse = solve_triangular(full.factor[:p, :p], np.eye(p))
+        inflation = (inverse**2).sum(axis=1)  # of each slope's variance, by the other columns
+        if inflation.max() * LEAST_PIVOT > 0.5:  # the chains would bar some models as collinear
+            raise AccuracyError(
+                f"X's column {full.table.names[inflation.argmax()]!r} is so nearly collinear with "
+                "the others that rounding would steer the search; centre numbers before taking "
+                "their powers or interactions, drop that column, or use all_subsets."
+            )
+        variance = max(full.unexplained, 1e-15) / (len(full.table.values) - p - 1)
+        t = np.abs(inverse @ full.factor[:p, p]) / np.sqrt(variance * inflation)
         largest = np.maximum.reduceat(t, np.cumsum(space.widths) - space.widths)
         held[::2] |= largest > rng.uniform(2, 3.5, (len(held[::2]), 1))
         for term, margin in space.margins:

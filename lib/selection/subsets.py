@@ -20,8 +20,8 @@ import numpy as np
 from scipy.special import expit, logsumexp
 
 from lib.checks import Floats, as_choice, as_count
-from lib.labelled import NanPolicy, complete_rows, left_out
-from lib.models.linear.formula import predictors_and_response
+from lib.labelled import NanPolicy, left_out
+from lib.models.linear.formula import read_regression
 from lib.models.linear.generalised import FAMILIES, Dispersion
 from lib.models.linear.model import one_or_many
 from lib.models.linear.priors import GPrior, checked_regression
@@ -432,8 +432,7 @@ def all_subsets(
     normal = as_choice(family, "family", ("normal", *FAMILIES)) == "normal"
     if dispersion is not None and family != "poisson":
         raise ValueError('dispersion is for counts; drop it, or give family="poisson".')
-    X, y, omitted = complete_rows(X, y, nan_policy)
-    prior, (table, response) = GPrior(g, scale), predictors_and_response(X, y)
+    prior, (table, response, omitted) = GPrior(g, scale), read_regression(X, y, nan_policy)
     space = model_space(table.terms, always, model_prior)
     p, most = len(space.free), MOST_TERMS if normal else MOST_GENERALISED
     if not 1 <= p <= most:

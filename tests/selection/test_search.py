@@ -14,6 +14,8 @@ from lib.selection._search.regressions import block_given, every_subset, window_
 RNG = np.random.default_rng(0)
 Z, NOISE = RNG.normal(size=(100, 10)), RNG.normal(size=100)
 TWINS = np.column_stack([Z[:, 0] + 0.01 * Z[:, 1], Z[:, 0], Z[:, 2:]])
+YEARS = pd.DataFrame(Z[:, :5], columns=["year", *"abcd"])
+YEARS = YEARS.eval("y = a + b + c + d + year * (1 + a / 4) + @NOISE \n year = year + 2010")
 CASES = {
     "crime": ("y ~ .", datasets.uscrime(logs=True), {}),
     "factors and margins": (
@@ -21,6 +23,7 @@ CASES = {
         datasets.birth_weight(),
         {"always": "ht", "model_prior": "beta-binomial", "g": 20},
     ),
+    "slopes that cancel": ("y ~ year * (a + b + c + d) + I(year**2)", YEARS, {}),
     "one decisive predictor": (Z[:, 0], Z[:, 0] + NOISE, {}),
     "two decisive predictors": (Z[:, :2], Z[:, 0] + Z[:, 1] + NOISE, {}),
     "either twin": (TWINS, 3 * Z[:, 0] + NOISE, {"scale": 0.5}),
@@ -42,8 +45,9 @@ def test_against_enumeration(case):
     found, exact = check_against_enumeration(case, 1, 0.01)
     assert found.size_probs == approx(exact.size_probs, abs=0.04)
     assert found.best(1)[0].log_b10 == approx(exact.best(1)[0].log_b10)
-    if case == "crime":
-        assert found.predict(CASES[case][1]) == approx(exact.predict(CASES[case][1]), abs=0.02)
+    X, y, _ = CASES[case]
+    rows, y = (y, y[X.split()[0]]) if isinstance(X, str) else (X, y)
+    assert found.predict(rows) == approx(exact.predict(rows), abs=0.02 * y.std())
 
 
 @pytest.mark.slow
@@ -118,5 +122,7 @@ def test_a_rare_visit_to_a_model_that_all_but_interpolates_is_no_fault():
 def test_bad_input():
     with pytest.raises(ValueError, match="'copy' is collinear with '0'"):
         search_subsets(pd.DataFrame(Z[:5]).assign(copy=Z[:5, 0]), NOISE[:5])
+    with pytest.raises(AccuracyError, match="centre numbers"):
+        search_subsets("y ~ a * t", {"y": NOISE, "a": Z[:, 0] > 0, "t": 1e6 + Z[:, 1]})
     with pytest.raises(AccuracyError, match="y is not among the predictors"):
         search_subsets(Z[:9], Z[:9, 0], rng=0)

@@ -202,6 +202,8 @@ def test_wide_factors_across_many_blocks_and_a_column_named_as_an_interaction():
     [
         ("y ~ x + soyl", "soyl.*The columns are 'x', 'soil'"),
         ("yy ~ x", "yy.*The columns are"),
+        ("y ~ . - soyl", "Did you mean 'soil'"),
+        ("y ~ x + x^2", r"write I\(x\^2\)"),
         ("y ~ x - 1", "keep the intercept"),
         ("x + z", "one response"),
         ("y ~ (x", "does not fit"),
@@ -225,6 +227,30 @@ def test_a_formula_takes_any_names_transformations_and_polars():
     for own in result, plain:
         with pytest.raises(ValueError, match="9"):
             own.predict(data.assign(dose=9))
+
+
+@pytest.mark.parametrize("left", ["y - z", "-y + z", "y^2", "y / z", "exp(y) - z", "scale(y) * z"])
+def test_the_left_of_a_formula_is_arithmetic(left):
+    data = grouped_data()
+    scope = {"exp": np.exp, "scale": lambda y: y - y.mean(), **data}
+    data["w"] = eval(left.replace("^", "**"), scope)
+    for test in bf.regression, lambda *given: bf.anova(*given)["soil"]:
+        assert test(f"{left} ~ soil", data).log_b10 == approx(test("w ~ soil", data).log_b10)
+
+
+@pytest.mark.parametrize("name", ["Sepal.Length", "yield", "µg", "area m²", "l'e\u0301te\u0301"])
+def test_any_column_can_stand_in_a_call_and_the_dot_leaves_the_response_out(name):
+    plain = grouped_data()[["x", "soil", "y"]]
+    data = plain.rename(columns={"y": name})
+    word = f"`{name}`" if " " in name or "'" in name else name
+    found, truth = (
+        all_subsets(f"exp({word}) ~ .", data),
+        all_subsets(plain.iloc[:, :2], np.exp(plain.y)),
+    )
+    assert found.inclusion.to_dict() == approx(truth.inclusion.to_dict())
+    slope = bf.anova(f"x ~ exp({word})", data).log_b10[f"exp({word})"]
+    assert slope == approx(bf.regression(np.exp(plain.y), plain.x, scale=2**-1.5).log_b10)
+    assert all_subsets(f"x ~ exp({word})", data).names == (f"exp({word})",)
 
 
 def test_a_formula_takes_polynomials_and_dotted_names():

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
-from lib.labelled.formulas import read_formula
+from lib.labelled.formulas import read_formula, spelt
 
 #: The names of the columns that a main effect or an interaction multiplies.
 Term: TypeAlias = tuple[str, ...]
@@ -39,11 +39,11 @@ def read_terms(formula: str, columns: Collection[str]) -> Formula:
         marks[marked[3]] = marked[1]
         return marked[3]
 
-    (response, *more), _, *terms = (
-        tuple(dict.fromkeys(name(factor.expr) for factor in term.factors))
+    (response,), _, *terms = (
+        tuple(dict.fromkeys(name(spelt(factor.expr)) for factor in term.factors))
         for term in (*parsed.lhs, *parsed.rhs)
     )
-    if more or any(response in term for term in terms):
+    if any(response in term for term in terms):
         raise ValueError(f"Give {response!r} alone before the ~, and leave it out after.")
     return Formula(response, tuple({frozenset(term): term for term in terms}.values()), marks)
 

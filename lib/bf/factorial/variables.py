@@ -14,7 +14,7 @@ from lib.bf.factorial.terms import Formula
 from lib.checks import Floats, Mask, as_floats, as_sample
 from lib.labelled import as_factor, check_missing, is_categorical, precision, require_observations
 from lib.labelled.columns import refuse_numbers_as_text
-from lib.labelled.formulas import FUNCTIONS, columns_read, explained, require_columns
+from lib.labelled.formulas import columns_read, evaluated, explained, read_formula, require_columns
 
 _FEW_LEVELS = 6  # so few numbers, each of them repeated, are the levels of a design
 _MANY_VALUES = 12  # more than this are measurements, unless they are numbered off
@@ -122,22 +122,16 @@ def _subjects(name: str, data: Mapping[str, Any]) -> tuple[str, Any]:
 
 def _computed(expression: str, data: Mapping[str, Any]) -> Floats:
     """A column such as log(x), which is missing only where x is."""
-    import pandas as pd
-    from formulaic import Formula as Parsed
-    from formulaic import model_matrix
-
-    terms: Any = Parsed(f"0 + {expression}")
-    frame = pd.DataFrame({name: as_floats(data[name], name) for name in columns_read(terms, data)})
+    terms = read_formula(f"{{{expression}}} ~ 1", data).lhs
+    inputs = {name: as_floats(data[name], name) for name in columns_read(terms, data)}
     with explained(expression, data):
-        values = np.asarray(
-            model_matrix(terms, frame, context=FUNCTIONS, na_action="ignore"), float
-        )
+        values = np.asarray(evaluated(terms, inputs, missing="ignore"), float)
     if values.shape[1] != 1:
         raise ValueError(
             f"{expression} makes {values.shape[1]} columns; add it to the data as one column of "
             "labels, or as a column for each covariate."
         )
-    missing = frame.isna().any(axis=1)
+    missing = np.isnan(list(inputs.values())).any(axis=0)
     as_sample(np.where(missing, 0, values[:, 0]), expression)
     return np.where(missing, np.nan, values[:, 0])
 

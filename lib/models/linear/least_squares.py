@@ -88,7 +88,7 @@ def refuse_collinear(factor: Floats, names: Sequence[str], noise: Floats | float
 
 def _remedy(name: str, usual: str = "drop a column") -> str:
     if "[" in name and ":" in name:  # from an interaction with a factor
-        return "if a cell of the design is empty, merge levels, or else drop the interaction"
+        return "merge levels if a cell of the design is empty, centre large numbers, or drop it"
     return usual
 
 

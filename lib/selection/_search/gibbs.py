@@ -18,7 +18,7 @@ from lib.selection._search.tally import Forecast, Tally, Visit
 from lib.selection.model_space import ModelSpace
 
 MOST_SLOPES = 500  # in one model: a sweep's time grows as the cube of this
-_LEAST_UNEXPLAINED = 1e-11  # correlations, unlike QR, cannot resolve a smaller 1 − R²
+LEAST_UNEXPLAINED = 1e-11  # correlations, unlike QR, cannot resolve a smaller 1 − R²
 _DRIFT = 1e-3  # in log B10, on average, between two solutions for the same model
 # After so many sweeps of a tally, and among more than so many terms, some that hardly matter rest.
 FULL_SWEEPS, _ALL_VISITED = 8, 100
@@ -91,8 +91,7 @@ class Chains:
                     raise _too_collinear() from None
                 tally.add(self._redraw(terms, columns[places], matrices))
                 self._remember()
-            tally.sizes += np.bincount(self.held.sum(axis=1), minlength=len(tally.sizes))
-        tally.sweeps += 1
+        tally.models.append(self.held.copy())
         if self.jumps:
             self._jump()
 
@@ -100,7 +99,7 @@ class Chains:
         held, widths, chains = self.held, self.space.widths, np.arange(len(self.held))
         members = _MEMBERS[: 2 ** len(terms), : len(terms)]
         slopes, unexplained = every_subset(matrices, widths[terms].tolist())
-        unexplained = np.maximum(unexplained, _LEAST_UNEXPLAINED)
+        unexplained = np.maximum(unexplained, LEAST_UNEXPLAINED)
         self._watch_rounding(unexplained[held[:, terms] @ 2 ** np.arange(len(terms)), chains])
 
         held[:, terms] = False
@@ -124,13 +123,12 @@ class Chains:
 
         held[:, terms] = members[drawn]
         self._unexplained, self.log_posterior = unexplained[drawn, chains], logs[drawn, chains]
-        shrinkage = self._lookup(self._unexplained, sizes[drawn, chains], part=1)
-        return Visit(terms, columns, members, probs, slopes, drawn, shrinkage)
+        return Visit(terms, columns, members, probs, slopes, drawn)
 
     def _watch_rounding(self, again: Floats) -> None:
         """Compare 1 − R² with a second solution. A rare visit to a near-exact fit does no harm."""
         drift = np.minimum(np.abs(again / self._unexplained - 1) * self._n / 2, 1)
-        drift[again == _LEAST_UNEXPLAINED] = 1
+        drift[again == LEAST_UNEXPLAINED] = 1
         self._leeway += _DRIFT - drift.mean()
         if not self._leeway > 0:
             raise _too_collinear()
@@ -164,7 +162,7 @@ class Chains:
         barred = np.isnan(unexplained) | (sizes > self._most)
         barred |= (held[:, self._margins[0]] & ~held[:, self._margins[1]]).any(axis=1)
         unexplained[barred], sizes[barred] = 1, 0
-        unexplained = np.maximum(unexplained, _LEAST_UNEXPLAINED)
+        unexplained = np.maximum(unexplained, LEAST_UNEXPLAINED)
         logs = self._lookup(unexplained, sizes) + self._log_prior[held.sum(axis=1)]
         return unexplained, np.where(barred, -np.inf, logs)
 

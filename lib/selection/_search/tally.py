@@ -33,7 +33,6 @@ class Visit(NamedTuple):
     probs: Floats  # (subset, chain)
     slopes: Floats  # (column, subset, chain)
     drawn: Integers
-    shrinkage: Floats  # of the drawn models
 
 
 class Forecast:
@@ -81,27 +80,31 @@ class Tally:
         rivals: Integers | None = None,
     ) -> None:
         p = len(space.names)
-        self.sweeps, self.visits, self.forecast = 0, np.zeros(p), forecast
+        self.visits, self.forecast = np.zeros(p), forecast
         self.rivals = np.empty((p, 0), np.intp) if rivals is None else rivals
         self._widths, self._chains = space.widths, chains
         self._conditionals, self._forecasts, self._surprises = np.zeros((3, p, chains))
-        self.sizes = np.zeros(p + 1)
+        self.models: list[Mask] = []  # (chain, term), after each sweep
         self._slopes = np.zeros(space.widths.sum())
 
     def add(self, visit: Visit) -> None:
         """Count one visit to a block."""
-        terms, columns, members, probs, slopes, drawn, shrinkage = visit
+        terms, columns, members, probs, slopes, drawn = visit
         conditionals, weighted = members.T @ probs, slopes * probs
         expected = weighted.sum(axis=1)
         self.visits[terms] += 1
         self._conditionals[terms] += conditionals
         self._surprises[terms] += members[drawn].T - conditionals
-        surprises = slopes[:, drawn, np.arange(len(drawn))] - expected
-        # The mean of shrinkage × slope, with the part that needs no simulation taken exactly.
-        self._slopes[columns] += expected @ shrinkage + surprises @ (shrinkage - shrinkage.mean())
+        self._slopes[columns] += expected.sum(axis=1)
         if self.forecast:
+            surprises = slopes[:, drawn, np.arange(len(drawn))] - expected
             covariances = members.T @ weighted - expected[:, None] * conditionals
             self._forecasts[terms] += self.forecast(columns, covariances, surprises)
+
+    @property
+    def sweeps(self) -> int:
+        """How many each chain has made."""
+        return len(self.models)
 
     @property
     def shares(self) -> Floats:
@@ -110,7 +113,7 @@ class Tally:
 
     @property
     def slopes(self) -> Floats:
-        """The posterior means of the standardised slopes."""
+        """The means of the standardised least-squares slopes; rough, for tuning."""
         return self._slopes / (np.repeat(self.visits, self._widths) * self._chains)
 
     def inclusion(self) -> tuple[Floats, Floats]:
