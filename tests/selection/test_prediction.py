@@ -217,3 +217,9 @@ SPIKED = lib.mixture([(0.5, stats.norm()), (0.5, point(0))])
 def test_refusals_name_the_cause(call, words):
     with pytest.raises((TypeError, ValueError, AccuracyError), match=words):
         call()
+
+
+def test_a_g_prior_takes_timestamps_and_other_large_offsets():
+    t, y = np.round(8 * X[:, 0]), np.round(8 * Y)
+    shifted = leave_one_out(Linear(t + 1.7e12), GPrior(), y + 1e12).pointwise
+    assert shifted == approx(leave_one_out(Linear(t), GPrior(), y).pointwise, rel=1e-9)

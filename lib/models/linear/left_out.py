@@ -12,9 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
+from scipy.linalg import solve_triangular
 
 from lib.checks import EPSILON, AccuracyError, Floats
 from lib.labelled.rows import reorderings, row_labels
+from lib.models.linear.least_squares import CentredRegression, centred_regression
 from lib.models.linear.model import Linear, LinearPosterior
 from lib.models.linear.priors import GPrior
 from lib.numerics.g_mixture import log_b10_given_g, prior_of_g
@@ -37,11 +39,13 @@ def log_left_out(e: Floats, slack: Floats, sigma: float, df: float) -> tuple[Flo
 
 def linear_scores(model: Linear, prior: Any, y: ArrayLike) -> Floats:
     """log m(y_i | y_−i) for each response, in the order of ``y``."""
-    posterior, response = model.posterior(prior, y), model._table.response(y)
+    posterior = model.posterior(prior, y)  # refuses a prior that does not suit the model
     if isinstance(prior, GPrior):
-        scores = _under_g_prior(model.posterior(GPrior(1), y), prior, response)
+        scores = _under_g_prior(
+            centred_regression(model._slopes(), y), prior, model._table.response(y)
+        )
     else:
-        scores = _under_proper_prior(posterior, response)
+        scores = _under_proper_prior(posterior, model._table.response(y))
     order = reorderings(model._table.rows | row_labels(y=y)).get("y")
     return scores if order is None else scores[np.argsort(order)]
 
@@ -60,19 +64,17 @@ def _under_proper_prior(posterior: LinearPosterior, y: Floats) -> Floats:
     return scores
 
 
-def _under_g_prior(at_one: LinearPosterior, prior: GPrior, y: Floats) -> Floats:
-    """Given g the formula holds, and 1 / m(y_i | y_−i) is its reciprocal's posterior mean over g.
-
-    ``at_one``, the posterior for g = 1, has half the slopes and half the leverage of least squares.
-    """
-    X, root = at_one.model.design(), at_one._root()[:, 1:]
-    n, p = len(y), root.shape[1]
+def _under_g_prior(fit: CentredRegression, prior: GPrior, y: Floats) -> Floats:
+    """Given g the formula holds; 1 / m(y_i | y_−i) is its reciprocal's posterior mean over g."""
+    (n, p), unit = fit.table.values.shape, fit.lengths[-1]
     if n < 3:
         raise ValueError("Leaving one out under a g-prior needs three or more rows; add data.")
-    h, rounding = _leverages(X, math.sqrt(2) * root)
-    unit = math.sqrt(n) * np.ptp(y) * np.std((y - y.mean()) / np.ptp(y))
-    fitted = 2 * (X @ at_one._update.mean - y.mean()) / unit
-    e = (y - y.mean()) / unit - fitted
+    columns = (np.column_stack([fit.table.values, y]) - fit.means) / fit.lengths
+    columns -= columns.mean(axis=0)  # what rounding left of a large mean
+    X, root = columns[:, :p], solve_triangular(fit.factor[:p, :p], np.eye(p))
+    h, rounding = _leverages(X, root)
+    fitted = X @ (root @ fit.factor[:p, p])
+    e = columns[:, p] - fitted
     slack, unexplained = np.maximum(1 - 1 / n - h, 0), float(e @ e)
     gs, log_w = prior_of_g(n * prior.scale**2, n, p) if prior.g is None else ([prior.g], [0.0])
     log_w = log_w + log_b10_given_g(unexplained, n, p, np.asarray(gs))

@@ -28,7 +28,14 @@ from lib.labelled import has_columns, named_columns
 from lib.labelled.rows import Labels, reorderings, row_labels
 from lib.models.linear.least_squares import refuse_collinear, refuse_exact_fit, triangular_factor
 from lib.models.linear.priors import GPrior, NormalGammaPrior, NormalPrior, Update
-from lib.models.linear.table import Predictors, as_table, column_name, factor_levels, pick_columns
+from lib.models.linear.table import (
+    Predictors,
+    Table,
+    as_table,
+    column_name,
+    factor_levels,
+    pick_columns,
+)
 from lib.results import Result, named_array
 
 if TYPE_CHECKING:
@@ -265,14 +272,18 @@ class Linear:
             )
         if isinstance(prior, NormalGammaPrior):
             return LinearPosterior(self, prior, prior._update(self.design(), self.names, response))
-        model, slopes = copy(self), self._table
-        if not self._intercept and slopes.terms and (slopes.values[:, 0] == 1).all():
-            slopes = replace(slopes, values=slopes.values[:, 1:], terms=slopes.terms[1:])
-        else:
-            model._intercept = True
+        model, slopes = copy(self), self._slopes()
+        model._intercept |= slopes is self._table
         return LinearPosterior(
             model, prior, prior._update(slopes, y).among(model._free(), len(model.names))
         )
+
+    def _slopes(self) -> Table:
+        """The columns that a g-prior covers: all but a first column of ones."""
+        table = self._table
+        if self._intercept or not table.terms or (table.values[:, 0] != 1).any():
+            return table
+        return replace(table, values=table.values[:, 1:], terms=table.terms[1:])
 
     def _free(self) -> list[int]:
         """The columns other than the factors' reference levels, which the constant stands for."""
