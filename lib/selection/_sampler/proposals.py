@@ -36,7 +36,7 @@ _MOVES = 20
 _AFFORDABLE = (1e-9, 1.2, 1.45, 1.8, 2.25, 2.8, 3.45, 125)
 _HOPELESS = (math.inf, math.inf, math.inf, 250, 200, 170, 140, 125)
 _ROUNDS = len(_AFFORDABLE)
-_LEVELS_UP, _LEVELS_DOWN = 14, 8  # each holds a quarter of the mass of the one before
+_LEVELS_UP, _LEVELS_DOWN = 18, 8  # each holds a quarter of the mass of the one before
 
 Checked = tuple[Sample, float]  # with the standard error of its log m
 
