@@ -18,7 +18,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib.checks import Floats, Numbers, Seed, as_floats
+from lib.checks import Floats, Numbers, Seed, as_floats, as_probability
 from lib.laws.atoms import Atoms
 from lib.laws.family import Family
 from lib.laws.piece import Piece
@@ -335,6 +335,11 @@ class Law:
     def median(self) -> float:
         """The quantile, :meth:`ppf`, of level 1/2."""
         return float(self.ppf(0.5))
+
+    def interval(self, level: float = 0.95) -> tuple[float, float]:
+        """The quantiles, :meth:`ppf`, that hold this much probability and leave equal tails."""
+        tail = (1 - as_probability(level, "level")) / 2
+        return float(self.ppf(tail)), float(self.isf(tail))
 
     def rvs(self, size: int | tuple[int, ...] | None = None, rng: Seed = None) -> Numbers:
         """Independent draws.

@@ -25,6 +25,7 @@ from lib.selection._sampler.mode_search import find_modes
 from lib.selection._sampler.priors import Model
 from lib.selection._sampler.proposals import checked_sample
 from lib.selection._sampler.sobol_sample import Sample
+from lib.selection._sampler.tails import fence_off_noise, refuse_mass_at_the_fence
 from lib.selection._sampler.user_function import UserFunction, progress_counter
 from lib.selection.estimates import Evidence, Search
 
@@ -118,16 +119,20 @@ def evidence(
     if prior is None:
         density, starts = from_starts(function, start, bounds)
         region = Quantiles.around(starts[0], density.box)
+        fence_off_noise(density, starts[0])
     elif bounds is not None:
         raise TypeError("prior gives the bounds; drop bounds, and narrow a law with restrict().")
     else:
         model = Model(function, prior, generator)
-        density, starts, region = model.density, model.starts(start, generator), model.region
+        density, region = model.density, model.region
+        fence_off_noise(density, region.at(np.zeros((1, density.dimension)))[0])
+        starts = model.starts(start, generator)
 
     with progress_counter(progress) as density.report:
         found = find_modes(density, starts, region, generator, search)
         sample, error = checked_sample(density, found.peaks, starts[0], target_error, generator)
     density.box.refuse_mass_at_the_limits(sample.points, sample.shares)
+    refuse_mass_at_the_fence(density, sample.points, sample.shares)
     _refuse_gaps(density, sample)
     modes = density.box.constrain(found.modes)
     return Evidence(

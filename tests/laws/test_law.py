@@ -167,3 +167,7 @@ def test_the_cdf_of_a_restricted_count_keeps_just_the_closed_ends():
 def test_far_tails_on_an_array_whether_or_not_scipy_keeps_their_digits(law, tail):
     x = np.array([1e3, 1e4, 1e5, 1e6])
     assert as_law(law).logsf(x) == pytest.approx(np.log(tail(x)), rel=1e-9)
+
+
+def test_an_interval_leaves_equal_tails():
+    assert SPIKE_AND_SLAB.interval(0.9) == pytest.approx(stats.norm.interval(0.8))

@@ -10,7 +10,7 @@ from scipy import stats
 from scipy.special import logsumexp
 
 from benchmarks import evidence_families as families
-from lib import evidence, laplace
+from lib import AccuracyError, evidence, laplace
 from lib.selection._sampler import user_function
 from lib.selection._sampler.candidates import Quantiles
 from lib.selection._sampler.log_density import Box
@@ -51,6 +51,28 @@ def test_named_priors_one_of_them_discrete():
     assert abs(result.log_m - truth) < 4 * result.error < 0.02
     assert result.names == ("rate", "count")
     assert f"{result.search.draws:,} draws from the prior" in str(result)
+
+
+def beta_binomial(successes):
+    """Groups of 20 trials with one mean, 0.2. It is noise once the concentration passes 1e14."""
+    return lambda x: stats.betabinom.logpmf(successes, 20, 0.2 * x, 0.8 * x).sum(axis=1)
+
+
+@pytest.mark.parametrize("form", ["prior", "start"])
+def test_a_likelihood_that_loses_its_digits_under_a_heavy_tail(form):
+    fit, prior = beta_binomial([0, 1, 9, 2, 12, 3, 0, 7] * 3), stats.pareto(0.5)
+    grid = np.linspace(0, 12, 4001)[:, None]
+    terms = np.exp(fit(np.exp(grid)) + (prior.logpdf(np.exp(grid)) + grid)[:, 0])
+    if form == "prior":
+        result = evidence(fit, prior=[prior], rng=0)
+    else:
+        result = evidence(lambda x: fit(x) + prior.logpdf(x[:, 0]), [4], 0, bounds=[(1, None)])
+    assert abs(result.log_m - math.log(np.trapezoid(terms, grid[:, 0]))) < 4 * result.error < 0.02
+
+
+def test_a_posterior_that_reaches_the_noise_is_refused():
+    with pytest.raises(AccuracyError, match="Rounding swamps"):
+        evidence(beta_binomial([4, 3, 5, 4] * 5), prior=[stats.pareto(0.1)], rng=0)
 
 
 def test_a_start_beside_priors_reveals_a_needle():

@@ -95,6 +95,7 @@ class LogDensity:
     def __init__(self, log_joint: RowFunction, box: Box) -> None:
         self._log_joint, self.box, self.dimension = log_joint, box, len(box.lower)
         self.evaluations = 0
+        self.fence: Floats | None = None  # the least and greatest z at which it is trusted
         self.report: Callable[[int], object] = lambda _: None
 
     def __call__(self, z: Floats) -> Floats:
@@ -105,6 +106,8 @@ class LogDensity:
     def with_gaps(self, z: Floats) -> Floats:
         """The log density of the rows of z, with NaN where ``log_joint`` gave NaN or +inf."""
         values = self.on_own_scale(self.box.constrain(z))
+        if self.fence is not None:
+            values[((z < self.fence[0]) | (z > self.fence[1])).any(axis=1)] = -np.inf
         with np.errstate(invalid="ignore", over="ignore"):
             return values + self.box.log_jacobian(z) if self.box.bounded.any() else values
 

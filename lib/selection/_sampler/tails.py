@@ -1,9 +1,10 @@
-"""Follow rays out from a peak, for mass that its curvature does not show and for endless tails."""
+"""Follow rays outwards, for mass that a peak's curvature hides, endless tails and lost digits."""
 
 import math
 
 import numpy as np
 
+from lib.checks import AccuracyError, Floats
 from lib.selection._sampler.candidates import directions
 from lib.selection._sampler.log_density import LogDensity
 from lib.selection._sampler.peaks import ImproperError, Peak
@@ -12,6 +13,42 @@ _RADII = 2.0 ** np.arange(3, 60)  # in standard deviations
 _SLIGHT = -9  # log share of mass, 1e-4, in a tail that needs no component of its own
 _GONE = -500  # log share of mass at which a ray is given up
 _MOST_TAILS = 8
+_STRIDE = 4  # in the logarithm of a parameter, whose noisy stretch is about 10 long
+_REACHES = range(4 * _STRIDE, 64, _STRIDE)  # nearer noise, such as chaos, may have mass behind it
+_LARGEST_HEIGHT = 1e9  # a greater one is noisy by its size alone
+_AT_THE_FENCE = 5e-4  # of the mass, in the last stride: then what lies beyond may matter
+
+
+def fence_off_noise(density: LogDensity, centre: Floats) -> None:
+    """Trust the density only until rounding swamps it, along each axis from ``centre``.
+
+    A beta-binomial likelihood, for one, is noise once its shapes pass 1e14, and further out it is
+    smooth again but wrong. Under a heavy-tailed prior, that nonsense would outweigh the posterior.
+    """
+    d = density.dimension
+    rays, fence = np.vstack([-np.eye(d), np.eye(d)]), np.repeat([-np.inf, np.inf], d)
+    alive, tops = np.arange(2 * d), np.full(2 * d, density(centre[None])[0])
+    for reach in _REACHES:
+        points = centre + reach * rays[alive]
+        heights = density(points)
+        noisy = density.is_noise(points) & (np.abs(heights) < _LARGEST_HEIGHT)
+        fence[alive[noisy]] = (points - _STRIDE * rays[alive])[noisy, alive[noisy] % d]
+        tops[alive] = np.maximum(tops[alive], heights)
+        if not (alive := alive[~noisy & (heights > tops[alive] + _GONE)]).size:
+            break
+    density.fence = fence.reshape(2, d) if np.isfinite(fence).any() else None
+
+
+def refuse_mass_at_the_fence(density: LogDensity, z: Floats, shares: Floats) -> None:
+    """Refuse a posterior that has not died away where the function loses its digits."""
+    if density.fence is not None:
+        close = (np.abs(z - density.fence[:, None]) < _STRIDE).any(axis=(0, 2))
+        if shares[close].sum() > _AT_THE_FENCE:
+            raise AccuracyError(
+                f"Rounding swamps the function beyond {density.words(z[(close * shares).argmax()])}"
+                ", where the posterior still has mass. Give that parameter a proper prior with a "
+                "lighter tail or a bound, or write the function so that it keeps its digits."
+            )
 
 
 def heavy_tails(density: LogDensity, peak: Peak, rng: np.random.Generator) -> list[Peak]:
