@@ -293,14 +293,21 @@ class Law:
         q = as_floats(q, "q")
         if not ((q >= 0) & (q <= 1)).all():
             raise ValueError(f"q is {q}; give probabilities from 0 to 1.")
-        (_, family, region), *others = self.pieces
-        if not others and region is REALS and isinstance(family, Family):
-            x = family.isf(q) if upper else family.ppf(q)
-        else:
-            slack = 1e-14 * self.has_atoms  # a level that an atom meets exactly, but for rounding
-            if upper:
+        slack = 1e-14 * self.has_atoms  # a level that an atom meets exactly, but for rounding
+        match [piece for piece in self.pieces if not isinstance(piece.family, Atoms)]:
+            case [(_, Family() as family, region)] if region is REALS and len(self.pieces) == 1:
+                x = family.isf(q) if upper else family.ppf(q)
+            case [(log_weight, Family(discrete=False) as slab, region)] if (
+                region is REALS and not upper
+            ):  # the next atom, unless the slab reaches q before it
+                atoms = self.atoms()
+                at = np.searchsorted(self.cdf(atoms), q * (1 - slack))
+                share = (q - np.append(0, self.pmf(atoms)).cumsum()[at]) / math.exp(log_weight)
+                x = np.where(share > 1 + slack, np.inf, slab.ppf(share.clip(0, 1)))
+                x = np.minimum(x, np.append(atoms, np.inf)[at])
+            case _ if upper:
                 x = least_float(lambda x: self.sf(x) <= q * (1 + slack), q.shape)
-            else:
+            case _:
                 x = least_float(lambda x: self.cdf(x) >= q * (1 - slack), q.shape)
         lo, hi = self.support()
         return plain(np.where(q == upper, lo, np.where(q == (not upper), hi, np.clip(x, lo, hi))))

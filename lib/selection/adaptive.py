@@ -150,8 +150,8 @@ def _refuse_gaps(density: LogDensity, sample: Sample) -> None:
     """An undefined value counts as density 0 only far out, or where the density has died away."""
     gaps = np.flatnonzero(np.isnan(sample.heights))
     gaps = gaps[np.argsort(-sample.log_q[gaps])[:64]]  # those nearest to the bulk
-    if not gaps.size or sample.shares[sample.log_q < sample.log_q[gaps[0]]].sum() < 1e-3:
-        return
+    if not gaps.size or sample.shares[sample.log_q < sample.log_q[gaps[0]] + 1].sum() < 1e-3:
+        return  # hardly any mass lies nearly as far out
     centre = sample.points[np.nanargmax(sample.heights)]
     inside, outside = np.tile(centre, (len(gaps), 1)), sample.points[gaps]
     for _ in range(45):  # bisect for the edge of each gap
@@ -162,6 +162,6 @@ def _refuse_gaps(density: LogDensity, sample: Sample) -> None:
     typical = density(sample.points[np.searchsorted(sample.shares.cumsum(), [0.25, 0.5, 0.75])])
     if edges.max() > typical.min() - 10:  # e^-10 of the typical density is as good as 0
         raise AccuracyError(
-            f"The function is NaN or +inf beyond {density.words(inside[edges.argmax()])}, amid "
-            "the posterior. Bound the parameters, or return -inf where the density is 0."
+            f"The function fails, or is NaN or +inf, past {density.words(inside[edges.argmax()])}, "
+            "amid the posterior. Bound the parameters, or return -inf where the density is 0."
         )

@@ -171,3 +171,14 @@ def test_far_tails_on_an_array_whether_or_not_scipy_keeps_their_digits(law, tail
 
 def test_an_interval_leaves_equal_tails():
     assert SPIKE_AND_SLAB.interval(0.9) == pytest.approx(stats.norm.interval(0.8))
+
+
+@pytest.mark.parametrize("slab", [stats.norm(), stats.uniform(), stats.uniform(3, 1)])
+def test_quantiles_of_a_slab_with_atoms_in_and_round_it(slab):
+    law = mixture([(0.1, point(2)), (0.4, slab), (0.2, point(-1)), (0.3, point(0.5))])
+    q = np.arange(1, 40) / 40
+
+    def cdf(x):
+        return 0.1 * (x >= 2) + 0.4 * slab.cdf(x) + 0.2 * (x >= -1) + 0.3 * (x >= 0.5)
+
+    assert (cdf(law.ppf(q)) > q - 1e-12).all() and (cdf(law.ppf(q) - 1e-6) < q - 1e-12).all()

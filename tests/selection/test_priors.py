@@ -53,6 +53,17 @@ def test_named_priors_one_of_them_discrete():
     assert f"{result.search.draws:,} draws from the prior" in str(result)
 
 
+def test_a_function_of_rows_may_raise_far_out_but_not_amid_the_posterior():
+    def fit(x, limit):
+        np.linalg.cholesky(limit - np.abs(x[:, :, None]))
+        return stats.norm.logpdf(x[:, 0])
+
+    result = evidence(lambda x: fit(x, 50), prior=[stats.norm()], rng=0)
+    assert abs(result.log_m - stats.norm.logpdf(0, 0, 2**0.5)) < 4 * result.error < 0.01
+    with pytest.raises(AccuracyError, match="amid the posterior"):
+        evidence(lambda x: fit(x, 1.5), prior=[stats.norm()], rng=0, target_error=0.02)
+
+
 def beta_binomial(successes):
     """Groups of 20 trials with one mean, 0.2. It is noise once the concentration passes 1e14."""
     return lambda x: stats.betabinom.logpmf(successes, 20, 0.2 * x, 0.8 * x).sum(axis=1)

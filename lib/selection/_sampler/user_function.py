@@ -23,6 +23,7 @@ Shapes: TypeAlias = Mapping[str, tuple[int, ...]]
 
 _BATCH = 256  # rows for each call: the user's own arrays may hold a row for every observation
 _QUIET_SECONDS = 2
+_UNDEFINED = ArithmeticError, ValueError  # what ``math`` and ``linalg`` raise in place of NaN
 
 
 def on_rows(
@@ -40,7 +41,7 @@ def on_rows(
     failures: dict[str, Exception] = {}
     for form, call in forms.items():
         try:
-            whole, part = _batched(call, trial), _batched(call, trial[1:])
+            whole, part = _values(call, trial), _values(call, trial[1:])
             if np.allclose(whole[1:], part, rtol=1e-6, atol=1e-9, equal_nan=True):
                 return partial(_batched, call)
             raise ValueError("the value for one row depends on the other rows")
@@ -68,15 +69,26 @@ def _by_name(x: Floats, shapes: Shapes) -> dict[str, Floats]:
 
 
 def _batched(call: UserFunction, x: Floats) -> Floats:
-    values = np.empty(len(x))
+    starts = range(0, len(x), _BATCH)
+    return np.concatenate([[], *(_or_nan(call, x[at : at + _BATCH]) for at in starts)])
+
+
+def _or_nan(call: UserFunction, rows: Floats) -> Floats:
+    """NaN for each row at which the function fails, as a Cholesky factor may do far out."""
+    try:
+        return _values(call, rows)
+    except _UNDEFINED:
+        if len(rows) == 1:
+            return np.array([math.nan])
+        return np.concatenate([_or_nan(call, half) for half in np.array_split(rows, 2)])
+
+
+def _values(call: UserFunction, rows: Floats) -> Floats:
     with np.errstate(all="ignore"):  # the search goes far out, where overflow is no fault
-        for at in range(0, len(x), _BATCH):
-            rows = x[at : at + _BATCH].copy()
-            batch = as_floats(call(rows), "The function's value")
-            if batch.size != len(rows) or batch.squeeze().ndim > 1:
-                raise ValueError(f"it returned shape {batch.shape} for {len(rows)} rows")
-            values[at : at + _BATCH] = batch.ravel()
-    return values
+        values = as_floats(call(rows.copy()), "The function's value")
+    if values.size != len(rows) or values.squeeze().ndim > 1:
+        raise TypeError(f"it returned shape {values.shape} for {len(rows)} rows")
+    return values.ravel()
 
 
 def _one_value(call: UserFunction, point: Floats) -> float:
@@ -92,7 +104,7 @@ def _one_by_one(call: UserFunction, x: Floats) -> Floats:
         for i, point in enumerate(x):
             try:
                 values[i] = _one_value(call, point)
-            except (ArithmeticError, ValueError):  # ``math`` raises where numpy gives NaN
+            except _UNDEFINED:
                 values[i] = math.nan
     return values
 
