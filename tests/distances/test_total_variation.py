@@ -122,6 +122,11 @@ def test_a_maximal_coupling_keeps_both_laws_and_differs_with_probability_tv(name
         assert (draws[:, None] <= cuts).mean(axis=0) == pytest.approx(law.cdf(cuts), abs=0.01)
 
 
+def test_a_density_that_scipy_makes_infinite_at_its_ends():
+    inside = 2 * stats.beta.cdf((1 + 1 / 1.2) / 2, 0.8, 0.8) - 1  # p > q on all of p's support
+    assert tv(stats.rdist(1.6), stats.rdist(1.6, 0, 1.2)) == pytest.approx(1 - inside, rel=1e-9)
+
+
 def test_bad_input_is_named():
     with pytest.raises(TypeError, match="q is"):
         tv(norm(), [0.5, 0.5])

@@ -105,7 +105,7 @@ def _with_power_ends(whole: Densities) -> list[Densities]:
         limit = 0.0 if abs(cut) < 1 else cut * math.inf
         end = Region.interval(min(cut, limit), max(cut, limit))
         p, q = (_in_e_folds(law, end, probes) for law in (whole.p, whole.q))
-        if p and q:
+        if p and q and (p.pieces or q.pieces):  # a probe may round onto a pole from outside
             ends.append(Densities(p, q))
             whole = Densities(_within(whole.p, ~end), _within(whole.q, ~end))
     return [whole, *ends]
