@@ -9,6 +9,7 @@ import json
 import math
 import numbers
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from typing import TypeAlias, TypedDict
@@ -25,7 +26,7 @@ WORDS = {
     "whole": "The answer is a whole number.",
     "wrong": "That is not the answer; check your working.",
 }
-_DECIMAL = r"([-+]?(?:\d+\.?\d*|\.\d+))(?:(?:e|[×x*]10\^)([-+]?\d+))?"
+_DECIMAL = r"([-+]?(?:\d+\.?\d*|\.\d+))(?:(?:e|[×x*]10\^)\(?([-+]?\d+)\)?)?"
 _NUMBER = re.compile(rf"{_DECIMAL}(?:/{_DECIMAL})?(%?)", re.ASCII | re.IGNORECASE)
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[, ]\d{3})+(?!\d)")
 
@@ -137,8 +138,10 @@ def _read(item: object, part: Part) -> float:
 
 
 def _readings(text: str, whole: bool) -> Iterator[float]:
-    """1,250 has two: 1250, which comes first for a count, and 1.25."""
-    text = " ".join(text.replace("\N{MINUS SIGN}", "-").split())
+    """1,250 has two: 1250, which comes first for a count, and 1.25. Of "p ≈ 0.3", 0.3 is read."""
+    text = unicodedata.normalize("NFKC", re.sub(r"[⁻⁰¹²³⁴-⁹]+", r"^\g<0>", text))
+    text = re.sub("[−–]", "-", re.split("[=≈~]", text)[-1]).replace("**", "^")
+    text = " ".join(text.split())
     grouped = _THOUSANDS.sub(lambda digits: re.sub("[, ]", "", digits[0]), text)
     decimal = text.replace(",", ".")
     for spelling in (grouped, decimal) if whole else (decimal, grouped):

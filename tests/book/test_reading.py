@@ -51,6 +51,10 @@ def attempts(answer):
             "{:,.3f}",
             "−{}",
             "{}/0",
+            "B01 ≈ {:.4g}",
+            "–{:.4g} × 10⁻⁰",
+            "{:.4g}*10**(0)",
+            "{:.1g}²",
         ):
             yield [spelling.format(part) for part in parts]
         yield [f"{part:.4g}".replace(".", ",") for part in parts]

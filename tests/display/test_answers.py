@@ -63,6 +63,8 @@ def test_a_slip_or_a_near_miss_is_named_only_if_two_digits_fit(answer, value, re
     [
         *((4 / 11, text) for text in ("0.364", " 0,364", ".364", "4/11", "4 / 11", "36,4 %")),
         *((-6.03e-5, text) for text in ("−6.03e-05", "-6.03 × 10^-5", "-6,03E-5")),
+        *((-6.03e-5, text) for text in ("–6.03×10⁻⁵", "-6.03*10**-5", "-6.03 x 10^(-5)")),
+        *((4 / 11, text) for text in ("≈0.364", "~ .364", "p = 0.364", "0.8/2.2 = 0.364")),
         *((1250, text) for text in ("1,250", "1 250", "1250.0")),
         *((right, "1,250") for right in (1.25, 1250.0)),
         *(((0.5, 7), text) for text in ("0.5, 7", "(1/2,7)", "0,5; 7", ("50%", 7))),
@@ -72,7 +74,9 @@ def test_text_is_read_as_people_write_numbers(right, typed):
     assert Answer(right).judge(typed).correct
 
 
-@pytest.mark.parametrize("value", ["", "about 3", "1/0", "3 4", np.nan, np.inf, 3j, {}, len, b"3"])
+@pytest.mark.parametrize(
+    "value", ["", "about 3", "1/0", "3 4", "3²", np.nan, np.inf, 3j, {}, len, b"3"]
+)
 def test_what_is_no_number_is_told_so(value):
     assert Answer(3.0).judge(value).message.startswith("Not yet. That is not a number")
 

@@ -1,6 +1,6 @@
 // Looks an answer up in the table of replies that Python made, as lib/display/replies.py does.
 Book.replyTo = (() => {
-  const DECIMAL = String.raw`([-+]?(?:\d+\.?\d*|\.\d+))(?:(?:e|[×x*]10\^)([-+]?\d+))?`;
+  const DECIMAL = String.raw`([-+]?(?:\d+\.?\d*|\.\d+))(?:(?:e|[×x*]10\^)\(?([-+]?\d+)\)?)?`;
   const NUMBER = new RegExp(`^${DECIMAL}(?:/${DECIMAL})?(%?)$`, "i");
   const THOUSANDS = /(?<![\d.,])[1-9]\d{0,2}(?:[, ]\d{3})+(?!\d)/g;
 
@@ -16,7 +16,8 @@ Book.replyTo = (() => {
   }
 
   function read(typed, part) {
-    const text = typed.replaceAll("−", "-").replace(/\s+/g, " ");
+    const text = typed.replace(/[⁻⁰¹²³⁴-⁹]+/g, "^$&").normalize("NFKC")
+      .split(/[=≈~]/).pop().replace(/[−–]/g, "-").replaceAll("**", "^").replace(/\s+/g, " ");
     const grouped = text.replace(THOUSANDS, (digits) => digits.replace(/[, ]/g, ""));
     const decimal = text.replaceAll(",", ".");
     const readings = (part.whole ? [grouped, decimal] : [decimal, grouped])
