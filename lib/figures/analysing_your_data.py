@@ -9,13 +9,12 @@ from functools import cache
 
 import numpy as np
 from matplotlib.axes import Axes
-from scipy import special, stats
+from scipy import stats
 
 from lib import all_subsets, bf, datasets
+from lib.bf.design.analysis import Chances
 from lib.bf.inputs import Alternative
-from lib.checks import Floats
 from lib.display import ACCENT, FAINT, GREY, H0, H1, INK, Explorer, Slider, log_axes, shade
-from lib.numerics.roots import least_integer
 from lib.results import format_log
 from lib.testing.effects import Effect
 
@@ -171,24 +170,10 @@ def chances_of_evidence() -> Explorer:
     """The chances of each outcome of a planned t test, with an effect and with none."""
     sizes = np.unique(np.geomspace(3, 10_000, 70).round().astype(int))
 
-    ts = np.sinh(np.linspace(0, 6, 50))
-    log_b10 = bf.ttest_from_t(ts, sizes[:, None]).log_b10  # it rises with t, in each row
-
-    def chance_below(b10: float, effect: float) -> Floats:
-        """For each n, the chance that B10 stays below this. t² has a noncentral F law."""
-        cutoffs = [np.interp(np.log(b10), row, ts**2) for row in log_b10]
-        return np.nan_to_num(special.ncfdtr(1, sizes - 1, sizes * effect**2, cutoffs))
-
     @cache
-    def outlook(effect: float, threshold: int) -> tuple[Floats, Floats, int]:
-        def enough(n: int) -> bool:
-            """Whether a t that four studies in five improve on is still compelling."""
-            t = np.sqrt(special.ncfdtri(1, n - 1, n * effect**2, 0.2 if effect else 0.8))
-            factor = bf.ttest_from_t(t, n)
-            return bool((factor.b10 if effect else factor.b01) >= threshold)
-
-        for_h0, for_h1 = chance_below(1 / threshold, effect), 1 - chance_below(threshold, effect)
-        return for_h0, for_h1, least_integer(enough, 2)
+    def outlook(effect: float, threshold: int) -> tuple[Chances, int]:
+        design = bf.design_ttest(effect, threshold=threshold)
+        return design.fixed(sizes), int(design.least_n(0.8).n)
 
     def setup(left: Axes, right: Axes) -> None:
         for ax, title in (left, "If the effect is there"), (right, "If there is no effect"):
@@ -203,10 +188,10 @@ def chances_of_evidence() -> Explorer:
     def draw(left: Axes, right: Axes, effect: float, threshold: int) -> str:
         needed = []
         for ax, truth, colour in (left, effect, H1), (right, 0, H0):
-            for_h0, for_h1, least = outlook(truth, threshold)
-            ax.plot(sizes, 1 - for_h0 - for_h1, color=GREY, ls="--")
-            ax.plot(sizes, for_h0, color=H0)
-            ax.plot(sizes, for_h1, color=H1)
+            chances, least = outlook(truth, threshold)
+            ax.plot(sizes, chances.inconclusive, color=GREY, ls="--")
+            ax.plot(sizes, chances.for_h0, color=H0)
+            ax.plot(sizes, chances.for_h1, color=H1)
             ax.plot(least, 0.8, "o", color=colour)
             needed.append(least)
         return (

@@ -13,9 +13,9 @@ from functools import cache
 
 import numpy as np
 from matplotlib.axes import Axes
-from scipy import optimize, special, stats
+from scipy import special, stats
 
-from lib import Linear, NormalPrior, all_subsets, datasets
+from lib import Linear, NormalPrior, all_subsets, datasets, mixture
 from lib.checks import Floats, Numbers
 from lib.display import ACCENT, GOLD, GREY, H0, H1, INK, PURPLE, Explorer, Slider, may_leave, shade
 from lib.laws import named_law
@@ -158,18 +158,10 @@ def choose_or_average() -> Explorer:
             curve, colour = posteriors[k].predict(_scaled(speeds)), PURPLE if k == best else GOLD
             may_leave(left.plot(speeds, curve, color=colour, lw=0.6 + 5 * probs[k]))
         laws = [each.predictive(_scaled(speed)) for each in posteriors]
-        means, sds = np.transpose([(law.mean(), law.std()) for law in laws])
-
-        def quantile(weights: Floats, level: float) -> int:
-            def excess(y: float) -> float:
-                return float(weights @ special.ndtr((y - means) / sds) - level)
-
-            return round(optimize.brentq(excess, -1e4, 1e4, xtol=1e-4))
-
-        densities, intervals = stats.norm.pdf(distances[:, None], means, sds), []
-        for weights, colour, width in (probs == probs[best], PURPLE, 4), (probs, ACCENT, 2):
-            right.plot(distances, densities @ weights, color=colour, lw=width)
-            intervals.append(f"{quantile(weights, 0.025)} to {quantile(weights, 0.975)} feet")
+        averaged, intervals = mixture(list(zip(probs, laws, strict=True))), []
+        for law, colour, width in (laws[best], PURPLE, 4), (averaged, ACCENT, 2):
+            right.plot(distances, law.pdf(distances), color=colour, lw=width)
+            intervals.append("{:z.0f} to {:z.0f} feet".format(*law.ppf([0.025, 0.975])))
         return (
             f"Degree {best} is chosen, with probability {probs[best]:.2f}. "
             f"At {speed} mph its 95% interval is {intervals[0]}; the average gives {intervals[1]}."

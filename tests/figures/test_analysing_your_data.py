@@ -54,6 +54,8 @@ def test_the_crime_sliders_set_both_priors(state, g, weights):
 
 
 def chance_of_reaching(b10, n, effect):
+    if bf.ttest_from_t(0, n).b10 >= b10:
+        return 1
     cutoff = optimize.brentq(lambda t: bf.ttest_from_t(t, n).b10 - b10, 0, 20)
     return stats.ncf.sf(cutoff**2, 1, n - 1, n * effect**2 + 1e-12)
 
@@ -69,10 +71,10 @@ def test_the_planned_sizes_are_the_least_that_suffice(effect, threshold):
 
 
 @pytest.mark.parametrize(("effect", "threshold"), [(0.1, 3), (1.2, 30)])
-def test_the_drawn_chances_are_those_of_the_design(effect, threshold):
+def test_the_drawn_chances_are_right(effect, threshold):
     figure = figures.chances_of_evidence().figure(effect=effect, threshold=threshold)
     for ax, truth in zip(figure.axes, (effect, 0), strict=True):
         (sizes, for_h0), (_, for_h1) = (line.get_data() for line in ax.lines[-3:-1])
-        chances = bf.design_ttest(truth, threshold=threshold).fixed(sizes)
-        assert for_h0 == pytest.approx(chances.for_h0, abs=0.003)
-        assert for_h1 == pytest.approx(chances.for_h1, abs=0.003)
+        for n, low, high in zip(sizes[20::20], for_h0[20::20], for_h1[20::20], strict=True):
+            expected = [chance_of_reaching(b10, n, truth) for b10 in (1 / threshold, threshold)]
+            assert [1 - low, high] == pytest.approx(expected, abs=1e-4)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -39,10 +40,10 @@ def files(edition: Edition) -> dict[str, Path]:
     return {name: path for name, path in by_name.items() if not NEVER.search(name)}
 
 
-def imports(code: str) -> Iterator[str]:
+@lru_cache(maxsize=4096)
+def imports(code: str) -> list[str]:
     """The modules that some code imports."""
-    for found in IMPORT.finditer(code):
-        yield from re.split(", *", found[1] or found[2])
+    return [name for found in IMPORT.findall(code) for name in re.split(", *", "".join(found))]
 
 
 def _in_code(code: str) -> Iterator[str]:

@@ -93,16 +93,11 @@ def _requirements(project: Mapping[str, Any], code: Iterable[str]) -> list[str]:
         return re.split(r"[^\w.-]", name)[0].lower().replace("-", "_")
 
     names = {plain(line) for line in project["dependencies"]}
-    modules = {module.partition(".")[0] for text in code for module in _imports(text)}
+    modules = {module.partition(".")[0] for text in code for module in companions.imports(text)}
     used = modules | NEEDED_UNSEEN
     for module in modules - names - WITH_THE_KERNEL - sys.stdlib_module_names:
         used.update(map(plain, _distributions().get(module, ())))  # sklearn is scikit-learn
     return [line for line in project["dependencies"] if plain(line) in used]
-
-
-@lru_cache(maxsize=4096)
-def _imports(code: str) -> list[str]:
-    return [*companions.imports(code)]
 
 
 _distributions = cache(metadata.packages_distributions)
