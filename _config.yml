@@ -35,7 +35,7 @@ sphinx:
     language: en
     numfig: false
     html_show_copyright: false
-    autodoc_default_options: {members: true, inherited-members: 'float,dict,tuple,Mapping,ArithmeticError,BaseException', member-order: bysource, exclude-members: 'aligned_with,checked_log_m,describes,kernel,named,with_whole_ends'}
+    autodoc_default_options: {members: true, inherited-members: 'float,dict,tuple,Mapping,ArithmeticError,BaseException', member-order: bysource, exclude-members: 'aligned_with,answer,checked_log_m,describes,html,kernel,named,state,states,using,versions,widget,with_whole_ends'}
     napoleon_use_ivar: true
     napoleon_use_rtype: false
     toc_object_entries_show_parents: hide

@@ -14,7 +14,7 @@ PAGES = [ROOT / "chapters/library.md", *(ROOT / "chapters/library").glob("*.md")
 LISTED = [name for page in PAGES for name in re.findall(r":: (lib\S+)", page.read_text("utf-8"))]
 CONFIG = yaml.safe_load((ROOT / "_config.yml").read_text("utf-8"))["sphinx"]["config"]
 HOOKS = CONFIG["autodoc_default_options"]["exclude-members"].split(",")
-CLASSES = [name for name in LISTED if inspect.isclass(eval(name)) and ".display." not in name]
+CLASSES = [name for name in LISTED if inspect.isclass(eval(name))]
 
 
 @pytest.mark.parametrize("module", [lib, lib.bf, lib.datasets], ids=lambda module: module.__name__)

@@ -305,6 +305,12 @@ class Answers:
             The exercise's label.
         value
             What the solution found.
+
+        Examples
+        --------
+        >>> check = Answers()
+        >>> _ = check.add("ex-half")(lambda: Answer(0.5))
+        >>> check.confirm("ex-half", 1 / 2)
         """
         verdict = self.answer(label).judge(value)
         if not verdict.correct:

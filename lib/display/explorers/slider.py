@@ -61,7 +61,23 @@ class Slider:
         self.default = self.values[0 if default is None else self.index(default)]
 
     def index(self, value: Stop) -> int:
-        """The position of a value among the stops."""
+        """The position of a value among the stops.
+
+        Parameters
+        ----------
+        value
+            One of the stops, give or take a rounding error.
+
+        Returns
+        -------
+        int
+            Its position, from 0.
+
+        Examples
+        --------
+        >>> Slider("Level α", [0.1, 0.2, 0.3]).index(0.1 + 0.2)
+        2
+        """
         value = self._plain(value)
         if value not in self.values:
             raise ValueError(
