@@ -11,7 +11,7 @@
   }
 
   function findScrollers(within) {
-    const wide = (box) => box.scrollWidth > box.clientWidth + 1 && getComputedStyle(box).overflowX !== "visible";
+    const wide = (box) => box.scrollWidth > box.clientWidth && getComputedStyle(box).overflowX !== "visible";
     const boxes = [within, ...within.querySelectorAll(scrollers)].filter((box) => box.matches(scrollers));
     for (const box of boxes.filter((each) => each.matches(".more-left, .more-right") || wide(each))) {
       box.tabIndex = 0;
