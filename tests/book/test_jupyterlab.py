@@ -26,7 +26,9 @@ ARRIVED = """([file, place]) => {
     if (!target?.checkVisibility({opacityProperty: true})) return false;
     const top = target.getBoundingClientRect().top;
     const pane = shown.content.node.getBoundingClientRect();
-    return top > pane.top - 20 && top < pane.bottom;
+    // JupyterLab overshoots an anchor inside a cell, by as much as the cells on the way then grow.
+    const slack = place.startsWith('eq-') ? pane.height / 2 : 20;
+    return top > pane.top - slack && top < pane.bottom;
 }"""
 # Each kind of link, as a pattern for its address.
 STUDENTS_LINKS = [
