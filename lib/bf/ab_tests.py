@@ -33,6 +33,7 @@ from lib.testing.effects import AROUND_PEAK, Effect, Transformed, Updated
 
 _FARTHEST_LOG_ODDS = 40.0  # 10^12 trials can show no more than 28
 _NEGLIGIBLE = 38.0  # exp(−38) is below the rounding of a sum
+_SCALE_POWERS = (-6, 2)
 _SCAN = np.linspace(0, 1, 13)
 
 
@@ -176,7 +177,7 @@ class ABTest(BayesFactor):
         )
 
 
-@varied_by(scale_rule("scale", 1.0, "scale of the normal prior"))
+@varied_by(scale_rule("scale", 1.0, "scale of the normal prior", _SCALE_POWERS))
 @inputs.labelled_summaries
 def ab_test(
     k1: ArrayLike,
@@ -213,7 +214,7 @@ def ab_test(
     side = inputs.as_side(alternative)
     k1, n1 = inputs.as_successes(k1, n1, "k1", "n1")
     k2, n2 = inputs.as_successes(k2, n2, "k2", "n2")
-    scale = inputs.as_prior_parameter(scale, "scale", (-6, 2), flat=math.inf)
+    scale = inputs.as_prior_parameter(scale, "scale", _SCALE_POWERS, flat=math.inf)
     inputs.common_shape(k1=k1, n1=n1, k2=k2, n2=n2, scale=scale)
     prior = f"a N(0, {inputs.in_words(scale, 'scale')}²) prior"
     return ABTest(

@@ -37,7 +37,8 @@ from lib.testing.effects import AROUND_PEAK, Effect, Transformed, Updated
 _SERIES_UP_TO = 0.85  # beyond r² = 0.9 scipy leaves the series, and fails for large n
 _SERIES_ALPHA = 10  # under a narrower prior the series' terms grow before they fall
 _FEW_PAIRS = 40  # from here 30 terms of the series in the density of r reach rounding
-_RULE = scale_rule("scale", 1.0, "scale of the stretched Beta prior")
+_SCALE_POWERS = (-4, 2)
+_RULE = scale_rule("scale", 1.0, "scale of the stretched Beta prior", _SCALE_POWERS)
 
 
 @varied_by(_RULE)
@@ -141,7 +142,7 @@ def correlation_from_r(
 
 
 def _factor(r: Numbers, unexplained: Numbers, n: Numbers, scale: Numbers, side: int) -> BayesFactor:
-    scale = inputs.as_prior_parameter(scale, "scale", (-4, 2), flat=math.inf)
+    scale = inputs.as_prior_parameter(scale, "scale", _SCALE_POWERS, flat=math.inf)
     inputs.common_shape(r=r, n=n, scale=scale)
     summaries = r, unexplained, n, 1 / scale, side
     varied = isinstance(scale, np.ndarray)

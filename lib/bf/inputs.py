@@ -221,7 +221,7 @@ def _complete_cases(nan_policy: str, **columns: ArrayLike) -> list[Floats]:
     labelled = next((data for data in columns.values() if hasattr(data, "iloc")), None)
     require_observations(labelled, given)
     for name, gap in zip(given, gaps, strict=True):
-        check_missing(gap, name, nan_policy)
+        check_missing(gap, name, nan_policy, columns[name])
     complete = ~(gaps[0].ravel() | gaps[-1].ravel())
     if not complete.any():
         raise ValueError(f"Every observation of {' and '.join(columns)} has a missing value.")

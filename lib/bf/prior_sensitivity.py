@@ -183,18 +183,23 @@ def varied_by(rule: Rule) -> Callable[[_Test], _Test]:
     return register
 
 
-def scale_rule(keyword: str, default: float, parameter: str) -> Rule:
+def scale_rule(
+    keyword: str, default: float, parameter: str, powers: tuple[int, int] = (-100, 100)
+) -> Rule:
     """The rule for a test whose prior has one scale, under a keyword that takes an array."""
 
     def rule(request: Request) -> Sensitivity:
         chosen, given = request.chosen(centred=True), request.options.get(keyword)
         scale = default if given is None else float(given)
-        grid = request.scales_or(around(scale))
+        grid = request.scales_or(around(scale, powers=powers))
         return Sensitivity(grid, request.run(**{keyword: grid}), scale, chosen, parameter)
 
     return rule
 
 
-def around(scale: float, up: int = 1, per_decade: int = 40) -> Floats:
-    """Scales from a tenth of the one given to 10^up times it."""
-    return scale * np.logspace(-1, up, (up + 1) * per_decade + 1)
+def around(
+    scale: float, up: int = 1, per_decade: int = 40, powers: tuple[int, int] = (-100, 100)
+) -> Floats:
+    """Scales from a tenth of the one given to 10^up times it, as far as two powers of ten allow."""
+    scales = scale * np.logspace(-1, up, (up + 1) * per_decade + 1)
+    return scales[(scales >= 10.0 ** powers[0]) & (scales <= 10.0 ** powers[1])]

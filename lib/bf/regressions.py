@@ -22,11 +22,12 @@ from lib.checks import Numbers
 from lib.labelled import NanPolicy, left_out
 from lib.models.linear.formula import read_regression
 from lib.models.linear.priors import G_AND_SCALE, checked_regression
-from lib.models.linear.table import Predictors
+from lib.models.linear.table import Predictors, column_name
 from lib.numerics.g_mixture import CAUCHY_SLOPES, log_b10_given_g, log_b10_over_g
 from lib.testing.bayes_factor import BayesFactor
 
 _MOST_SLOPES = 1e6  # the average over g takes about √p nodes
+_MOST_LISTED = 12  # terms that H1 names
 
 
 def _vary_prior(request: Request) -> Sensitivity:
@@ -85,11 +86,14 @@ def regression(
         raise ValueError("X has no columns; give at least one predictor.")
     explained = fit.factor[:-1, -1]  # the part of y that lies among the predictors
     r2, prior = float(explained @ explained), _as_prior(g, scale)
+    names = [term.name for term in table.terms]
+    listed = f" ({' + '.join(names)})" if table.labelled and len(names) <= _MOST_LISTED else ""
+    subject = f" of {name}" if (name := column_name(response)) else ""
     return BayesFactor(
-        *_test(r2, fit.unexplained, float(n), float(p), *prior),
+        *_test(r2, fit.unexplained, float(n), float(p), *prior, listed),
         basis=("regression", np.sort(table.response(response)).tobytes()),
         estimator=partial(slopes, *prior, fit=fit),
-        data=f"{n:,} observations{left_out(omitted)}",
+        data=f"{n:,} observations{subject}{left_out(omitted)}",
     )
 
 
@@ -144,7 +148,13 @@ def _as_prior(g: ArrayLike | None, scale: ArrayLike) -> tuple[Numbers, Numbers]:
 
 
 def _test(
-    r2: Numbers, unexplained: Numbers, n: Numbers, p: Numbers, g: Numbers, r: Numbers
+    r2: Numbers,
+    unexplained: Numbers,
+    n: Numbers,
+    p: Numbers,
+    g: Numbers,
+    r: Numbers,
+    terms: str = "",
 ) -> tuple[Numbers, str, str]:
     """log B01, and the hypotheses in words."""
     inputs.common_shape(r2=r2, n=n, p=p, g=g, scale=r)
@@ -160,4 +170,4 @@ def _test(
         prior = f"Zellner's g-prior (g = {inputs.in_words(g, 'various')})"
     count = inputs.in_words(p, "p")
     words = "1 slope" if count == "1" else f"{count} slopes"
-    return -log_b10, "the intercept alone", f"the intercept and {words}, with {prior}"
+    return -log_b10, "the intercept alone", f"the intercept and {words}{terms}, with {prior}"

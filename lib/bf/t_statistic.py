@@ -174,7 +174,8 @@ def _split(
             'value, as in ttest(data["score"], by=data["group"]).'
         )
     require_observations(x, {"x": values})
-    check_missing(codes < 0, "by", nan_policy)
+    check_missing(np.isnan(values).ravel(), "x", nan_policy, x)
+    check_missing(codes < 0, "by", nan_policy, by)
     if len(levels) != 2:
         raise ValueError(
             f"by has {len(levels)} levels ({quoted(levels[:5])}); a t test compares two. Keep the "

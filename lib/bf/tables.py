@@ -53,7 +53,7 @@ _PLANS = {
     "total": "the total fixed",
     "nothing": "no total fixed",
 }
-_TOTALS = {"all", "total", "sum"}
+_TOTALS = {"all", "total", "totals", "grand total", "sum"}
 _BATCHES = 20  # of simulated tables; the spread of their quantiles gives the error
 _CELLS_IN_A_BATCH = 200_000
 
@@ -207,7 +207,7 @@ def goodness_of_fit(
     >>> goodness_of_fit([315, 108, 101, 32], [9 / 16, 3 / 16, 3 / 16, 1 / 16]).favours
     'H0'
     """
-    counts = labelled = by_category(counts, "counts")
+    counts, names = by_category(counts, "counts"), []
     require_names(counts, p0=p0, a=a)
     if hasattr(counts, "keys"):
         names = list(counts.keys())
@@ -216,7 +216,9 @@ def goodness_of_fit(
     else:
         p0, a = align_cells(p0=p0, a=a)
     y = np.asarray(inputs.as_counts(counts, "counts"))
-    require_observations(labelled, {"counts": y}, repeats=True)
+    require_observations(None, {"counts": y})
+    if y.size > 2 and 2 * y.max() == y.sum() and _TOTALS & {str(name).lower() for name in names}:
+        raise ValueError(f"The count of {names[y.argmax()]!r} is the total; leave it out.")
     if y.ndim != 1 or y.size < 2 or not y.any():
         raise ValueError(
             f"counts has shape {y.shape} and total {y.sum():g}; give one count for each of two or "

@@ -105,6 +105,8 @@ def as_factor(column: Any, name: str = "x") -> Factor:
     >>> as_factor(["low", None, "high", "low"])
     Factor(levels=('high', 'low'), codes=array([ 1, -1,  0,  1]))
     """
+    if str(getattr(column, "dtype", "")).lower() == "float32":  # 0.4, and not 0.4000000059604645
+        column = np.asanyarray(column).astype(str).astype(float)
     # to_list keeps whole numbers whole beside a missing value.
     array = np.asarray(column.to_list() if hasattr(column, "to_list") else column, dtype=object)
     if np.ma.isMaskedArray(column):

@@ -14,11 +14,14 @@ from lib.labelled.rows import align
 NanPolicy: TypeAlias = Literal["raise", "omit"]
 
 
-def check_missing(missing: Mask, name: str, nan_policy: str) -> None:
-    """Refuse missing values, unless the policy is to leave them out."""
+def check_missing(missing: Mask, name: str, nan_policy: str, data: Any = None) -> None:
+    """Refuse missing values, unless the policy is to leave them out; ``data`` may label rows."""
     if as_choice(nan_policy, "nan_policy", ("raise", "omit")) == "raise" and missing.any():
+        at = int(missing.argmax())
+        label = data.index.tolist()[at] if hasattr(data, "iloc") and data.ndim == 1 else at
+        row = "" if str(label) == str(at) else f" (row {label!r})"
         raise ValueError(
-            f"{name} has a missing value at position {missing.argmax()}; "
+            f"{name} has a missing value at position {at}{row}; "
             'pass nan_policy="omit" to leave such observations out.'
         )
 
@@ -35,25 +38,23 @@ def complete_rows(nan_policy: str, **inputs: Any) -> tuple[list[Any], int]:
     ([{'a': [5, 7]}, [1, 4]], 1)
     """
     paired = align(**inputs)
-    gaps: dict[str, Mask] = {}
+    columns: dict[str, Any] = {}  # under the names that messages use
     for name, data in zip(inputs, paired, strict=True):
-        gaps |= _gaps(data, name)
+        if has_columns(data):
+            columns |= {f"{name}'s column {k!r}": x for k, x in named_columns(data, name).items()}
+        else:
+            columns[name] = data
+    gaps = {name: _missing(column) for name, column in columns.items()}
+    if len({gap.size for gap in gaps.values()}) > 1:
+        sizes = {gap.size: name for name, gap in gaps.items()}
+        listed = " and ".join(f"{name} has {size} rows" for size, name in sizes.items())
+        raise ValueError(f"{listed}; give columns of one length, with a row for each observation.")
     for name, gap in gaps.items():
-        check_missing(gap, name, nan_policy)
+        check_missing(gap, name, nan_policy, columns[name])
     if not any(gap.any() for gap in gaps.values()):
         return paired, 0
-    if len(lengths := {len(gap) for gap in gaps.values()}) > 1:
-        raise ValueError(f"The columns have lengths {sorted(lengths)}; make them equal.")
     kept = ~np.any(list(gaps.values()), axis=0)
     return [_take(data, kept) for data in paired], int((~kept).sum())
-
-
-def _gaps(data: Any, name: str) -> dict[str, Mask]:
-    """The rows in which each column is missing, under the name that messages use."""
-    if has_columns(data):
-        columns = named_columns(data, name).items()
-        return {f"{name}'s column {key!r}": _missing(column) for key, column in columns}
-    return {name: _missing(data)}
 
 
 def _missing(data: Any) -> Mask:

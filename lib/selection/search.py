@@ -23,7 +23,6 @@ from lib.models.linear.least_squares import (
     correlations,
     triangular_factor,
 )
-from lib.models.linear.model import one_or_many
 from lib.models.linear.priors import GPrior, against_intercept, checked_regression
 from lib.models.linear.table import Predictors
 from lib.numerics.replicates import standard_error
@@ -96,26 +95,6 @@ class SubsetSearch(Selection):
         weights = np.bincount(which.ravel(), 1 / len(moves) + moves) * shrinkage
         slopes = weights @ fits * data.lengths[-1] / data.lengths[:-1]
         return float(data.means[-1] - data.means[:-1] @ slopes), slopes
-
-    def predict(self, new: Predictors) -> float | Floats:
-        """The posterior mean of y at new rows, averaged over models.
-
-        Parameters
-        ----------
-        new : like X
-            Columns are matched by name, where both have names.
-
-        Returns
-        -------
-        float or ndarray
-
-        Examples
-        --------
-        >>> round(search_subsets([1, 2, 3, 4, 5], [1, 4, 5, 7, 10], rng=0).predict(3), 6)
-        5.4
-        """
-        centred = self._table.rows_like(new) - self._data.means[:-1]
-        return one_or_many(self._data.means[-1] + centred @ self._coefficients[1], new)
 
     def best(self, k: int = 5) -> list[Subset]:
         """The most probable models that the chains visited, the best first.

@@ -138,6 +138,29 @@ class Selection(Plottable):
         """The posterior mean of the intercept, averaged over models."""
         return self._coefficients[0]
 
+    def predict(self, new: Predictors) -> float | Floats:
+        """The posterior mean of y at new rows, averaged over models.
+
+        Parameters
+        ----------
+        new : like X
+            Columns are matched by name, where both have names.
+
+        Returns
+        -------
+        float or ndarray
+            For a logistic model, the probability of a 1.
+
+        Examples
+        --------
+        >>> all_subsets({"t": [1, 2, 3, 4, 5]}, [1, 4, 5, 7, 10], g=5).predict({"t": [3, 6]})
+        array([ 5.4       , 10.23...])
+        """
+        return one_or_many(self._mean_response(self._table.rows_like(new)), new)
+
+    def _mean_response(self, rows: Floats) -> Floats:
+        return self.intercept + rows @ self._coefficients[1]
+
     def _heading(self, work: str, priors: object) -> str:
         return f"{work}, n = {self.n:,}{left_out(self._omitted)}: {priors}; {self.model_prior}."
 
@@ -231,26 +254,10 @@ class AllSubsets(Selection):
         sizes = np.bincount(self._space.term_counts(), np.exp(self.log_probs))
         return np.append(np.zeros(self._space.always.sum()), sizes)
 
-    def predict(self, new: Predictors) -> float | Floats:
-        """The posterior mean of y at new rows, averaged over models.
-
-        Parameters
-        ----------
-        new : like X
-            Columns are matched by name, where both have names.
-
-        Returns
-        -------
-        float or ndarray
-            For a logistic model, the probability of a 1.
-
-        Examples
-        --------
-        >>> all_subsets({"t": [1, 2, 3, 4, 5]}, [1, 4, 5, 7, 10], g=5).predict({"t": [3, 6]})
-        array([ 5.4       , 10.23...])
-        """
-        rows = self._table.rows_like(new)
-        return one_or_many(self._fits.predict(rows, self._coefficients[1], self.log_probs), new)
+    def _mean_response(self, rows: Floats) -> Floats:
+        if isinstance(self._fits, GeneralisedFits):
+            return self._fits.predict(rows, self.log_probs)
+        return super()._mean_response(rows)
 
     def best(self, k: int = 5) -> list[Subset]:
         """The most probable models, the best first.

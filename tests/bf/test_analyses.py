@@ -3,6 +3,7 @@
 import json
 import math
 import pickle
+import re
 from pathlib import Path
 
 import bf_truth
@@ -244,6 +245,8 @@ def test_coded_observations_and_long_tables_are_not_taken_for_counts():
         bf.table(births)
     with pytest.raises(ValueError, match="looks like a long table"):
         bf.table(births.groupby(["race", "smoke"], as_index=False).size())
+    with pytest.raises(ValueError, match="column 'race' of labels"):
+        bf.table({"race": ["a", "a"], "cases": [3, 4]})
     for column in births.race, pl.Series("race", births.race.to_numpy()):
         with pytest.raises(ValueError, match="value_counts"):
             bf.goodness_of_fit(column)
@@ -318,7 +321,7 @@ def test_a_report_counts_the_rows_used_and_left_out():
     ]:
         factor = bf.regression(*arguments, **omit)
         assert factor.log_b10 == promised(bf.regression("len ~ supp + dose", whole).log_b10)
-        assert "57 observations, after leaving out 3" in factor.report()
+        assert re.search("57 observations( of len)?, after leaving out 3", factor.report())
 
 
 def test_cramers_v_with_fixed_rows_by_drawing_each_row():
@@ -389,3 +392,13 @@ def test_sensitivity_stretches_and_moves_an_informed_prior():
     curve = bf.sensitivity(bf.ttest_from_t, 2, 50, prior=prior, scales=[3], centres=[0.1])
     moved = bf.ttest_from_t(2, 50, prior=stats.truncnorm(-2, 2, 0.1, 0.6))
     assert curve.by_centre.log_b10[0, 0] == promised(moved.log_b10)
+
+
+def test_a_sensitivity_analysis_keeps_to_the_scales_that_its_test_takes():
+    assert 90 < bf.sensitivity(bf.correlation_from_r, 0.3, 40, scale=50).scales.max() <= 100
+    assert 90 < bf.sensitivity(bf.ab_test, 3, 10, 5, 10, scale=20).scales.max() <= 100
+
+
+def test_the_density_of_the_share_explained_fills_its_interval():
+    share = bf.regression_from_r2(0.4, 30, 2).estimate
+    assert integrate.quad(share.posterior.pdf, *share.interval(0.9))[0] == pytest.approx(0.9)

@@ -59,7 +59,9 @@ def test_summaries_without_labels_or_among_names():
     with pytest.raises(ValueError, match="'Average'"):
         bf.ttest(pd.Series({"Ann": 1.0, "Average": 2.3, "Bo": 2.0, "Cy": 4.0}))
     with pytest.raises(ValueError, match="'Total'"):
-        bf.goodness_of_fit(pd.Series({"red": 12, "white": 30, "Total": 42}))
+        bf.goodness_of_fit({"red": 12, "white": 30, "Total": 42})
+    ratings = pd.Series({"Poor": 30, "Average": 33, "Good": 35})
+    assert bf.goodness_of_fit(ratings) == bf.goodness_of_fit([30, 33, 35])
 
 
 LONG = SLEEP.melt(ignore_index=False, var_name="drug")
@@ -102,6 +104,12 @@ def test_a_rounded_mean_below_a_blank_row_is_refused_before_the_blank():
             bf.ttest([*hours, 2.02], nan_policy=policy)
     omitted = bf.ttest([*hours, 2.0], nan_policy="omit")
     assert omitted.log_b10 == bf.ttest([*hours[:-1], 2.0]).log_b10
+
+
+@pytest.mark.parametrize("analysis", [name for name in ANALYSES if name != "problem"])
+def test_a_missing_value_is_found_by_its_row(analysis):
+    with pytest.raises(ValueError, match=r"position 5 \(row 6\)"):
+        ANALYSES[analysis](SLEEP.assign(drug2=SLEEP.drug2.drop(6)))
 
 
 def test_a_word_among_numbers_is_named():

@@ -248,3 +248,8 @@ def test_a_model_keeps_its_own_copy_of_the_predictors():
 def test_bad_input(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
+
+
+def test_features_get_new_columns_in_the_order_of_the_fitted_ones():
+    model = Linear({"a": [1, 2], "b": [3, 5]}, features=lambda X: np.subtract(*X.values()))
+    assert model.design({"b": [1], "a": [7]}).item() == 6

@@ -74,6 +74,14 @@ def test_errors_cover_on_random_problems_even_where_the_chains_hardly_move(seeds
         assert (abs(found.inclusion - exact.inclusion) < 4.5 * found.error).all()
 
 
+def test_chains_jump_between_modes_that_no_block_joins():
+    X = np.column_stack([Z[:, :7], Z[:, :7].sum(axis=1) + 0.01 * Z[:, 7]])  # all eight, or none
+    y = 0.9 * Z[:, 7] + NOISE
+    exact = all_subsets(X, y, model_prior=0.2).inclusion
+    found = search_subsets(X, y, model_prior=0.2, tolerance=0.03, rng=0)
+    assert 0.1 < exact.min() < 0.9 and (abs(found.inclusion - exact) < 4 * found.error).all()
+
+
 def test_a_block_within_a_window_agrees_with_least_squares():
     data = correlations(as_table(Z + Z[:, :1]), NOISE)
     held, window = np.random.default_rng(1).random((4, 10)) < 0.6, np.array([7, 1, 2, 3, 9, 0])

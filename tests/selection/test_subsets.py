@@ -1,4 +1,5 @@
 import math
+import re
 from functools import partial
 
 import mpmath as mp
@@ -294,7 +295,7 @@ def test_progress_bar(capsys):
         (X.assign(x2=X["x2"].where(X.index != 4)), Y, "'x2' has a missing"),
         (X, Y.where(Y.index != 4), "y has a missing"),
         (X[:5], Y[:5], "at least 6 rows"),
-        (X, Y.to_numpy()[:12], "12 values but X has 13"),
+        (X, Y.to_numpy()[:12], "13 rows and y has 12"),
         (X.drop(0), Y.drop(9), "only some"),
         (X, 0 * Y, "y is constant"),
         (CEMENT, Y, "fits y exactly"),
@@ -325,3 +326,29 @@ def test_bad_data(table, y, message):
 def test_bad_options(options):
     with pytest.raises(ValueError, match=f"{next(iter(options))} is"):
         all_subsets(X, Y.round(), **options)
+
+
+@pytest.mark.parametrize("labels", [int, str])
+@pytest.mark.parametrize("term", ["dose", "C(dose)"])
+def test_new_rows_are_read_as_the_fitted_ones_whatever_their_types(labels, term):
+    data = grouped_data()
+    dose = data.dose.astype(int).astype(labels)
+    given = data.assign(dose=dose.astype("category") if term == "dose" else dose)
+    truth = all_subsets(data[["dose", "x"]], data.y).predict(data[:1])
+    new = {"dose": [labels(dose[0])], "x": [data.x[0]]}
+    assert all_subsets(f"y ~ {term} + x", given).predict(new) == approx(truth)
+
+
+def test_a_summary_in_a_formula_is_not_taken_afresh_from_new_rows():
+    data = grouped_data()
+    truth = all_subsets("y ~ x", data).predict(data[:2])
+    assert all_subsets("y ~ center(x)", data).predict(data[:2]) == approx(truth)
+    with pytest.raises(ValueError, match=r"center\(x\)"):
+        all_subsets("y ~ I(x - x.mean())", data).predict(data[:2])
+
+
+def test_a_report_names_the_response_and_the_terms_of_both_models():
+    large, small = (
+        bf.regression(f"y - z ~ {terms}", grouped_data()) for terms in ("x + soil", "x")
+    )
+    assert re.search(r"of I\(y - z\).*H0.*\(x\).*H1.*\(x \+ soil\)", (large / small).report())

@@ -10,7 +10,9 @@ import math
 from collections.abc import Hashable
 
 import numpy as np
+from scipy.special import softmax
 
+from lib.bf.factorial.model import Model
 from lib.bf.factorial.study import Study
 from lib.bf.factorial.terms import Term, Terms
 from lib.bf.factorial.unbalanced import COPIES, sample_g
@@ -48,26 +50,42 @@ def listed(sizes: Effects) -> str:
     """Each effect's median and interval, to three digits of its width, and the largest error."""
     parts = ["{} {} ({} to {})".format(name, *effect._rounded()) for name, effect in sizes.items()]
     error = max(effect.error for effect in sizes.values())
-    return f"{', '.join(parts)}, with numerical errors up to {error:.1g}"
+    return ", ".join(parts) + (f", with numerical errors up to {error:.1g}" if error else "")
+
+
+def _grid_of_g(model: Model) -> tuple[Floats, Floats]:
+    """Weighted values of a model's only log g: the trapezoid rule needs far fewer than a sample."""
+    scan = np.arange(2 * math.log(model.r[0]) - 5, 90)
+    heights = model.log_posterior(scan[:, None])
+    low, high = scan[heights > heights.max() - 25][[0, -1]]
+    step = min(0.3, model.g_of_column.size**-0.5)  # k effects fix log g to about √(2 / k)
+    log_g = np.arange(low - 1, high + 1, step)[:, None]
+    return log_g, softmax(model.log_posterior(log_g))
 
 
 def _estimates(study: Study, terms: Terms, weights: dict[str, Floats]) -> dict[Hashable, Effect]:
     design = study.design
     model, change = design.model((*study.always, *terms), study.scales)
-    sample, rows = sample_g(model, _WANTED), np.array(list(weights.values()))
+    exact, rows = model.r.size == 1, np.array(list(weights.values()))
+    points, masses = _grid_of_g(model) if exact else sample_g(model, _WANTED)[2:]
     on_model = (rows @ change)[:, :-1]
     centres, scales = [], []
-    for log_g in model.batches(sample.log_g):
+    for log_g in model.batches(points):
         factor = model.factorise(log_g)[0]
         spread = np.linalg.solve(factor[:, :-1, :-1], on_model.T[None])
         centres.append(on_model @ model.first_fit + (factor[:, -1:, :-1] @ spread)[:, 0])
         scales.append(np.linalg.norm(spread, axis=1) * factor[:, -1, -1:] / math.sqrt(model.n - 1))
     centre = design.unit * np.concatenate(centres) + design.mean * rows[:, 0]
     laws = (
-        StudentMixture(sample.weights, *pair, model.n - 1)
+        StudentMixture(masses, *pair, model.n - 1)
         for pair in zip(centre.T, design.unit * np.concatenate(scales).T, strict=True)
     )
     return {
-        name: Effect(name, law, null=None if name == "mean" else 0.0, error=_quantile_error(law))
+        name: Effect(
+            name,
+            law,
+            null=None if name == "mean" else 0.0,
+            error=0.0 if exact else _quantile_error(law),
+        )
         for name, law in zip(weights, laws, strict=True)
     }

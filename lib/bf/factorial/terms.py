@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
-from lib.labelled.formulas import read_formula, spelt
+from lib.labelled.formulas import columns_read, read_formula, spelt
 
 #: The names of the columns that a main effect or an interaction multiplies.
 Term: TypeAlias = tuple[str, ...]
@@ -26,6 +26,7 @@ class Formula(NamedTuple):
     response: str
     terms: Terms
     marks: dict[str, str]
+    columns: list[str]  # all that it reads
 
 
 def read_terms(formula: str, columns: Collection[str]) -> Formula:
@@ -45,7 +46,8 @@ def read_terms(formula: str, columns: Collection[str]) -> Formula:
     )
     if any(response in term for term in terms):
         raise ValueError(f"Give {response!r} alone before the ~, and leave it out after.")
-    return Formula(response, tuple({frozenset(term): term for term in terms}.values()), marks)
+    distinct = tuple({frozenset(term): term for term in terms}.values())
+    return Formula(response, distinct, marks, columns_read([*parsed.lhs, *parsed.rhs], columns))
 
 
 def name_of(terms: Iterable[Term]) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from scipy.linalg import helmert
 
 from lib.bf.factorial.terms import Formula
 from lib.checks import Floats, Mask, as_floats, as_sample
-from lib.labelled import as_factor, check_missing, is_categorical, precision, require_observations
+from lib.labelled import as_factor, complete_rows, is_categorical, precision, require_observations
 from lib.labelled.columns import refuse_numbers_as_text
 from lib.labelled.formulas import columns_read, evaluated, explained, read_formula, require_columns
 
@@ -44,7 +45,8 @@ class Variable(NamedTuple):
     def coding(self) -> Floats:
         """The effect of each level, from the free effects: a fixed factor's sum to zero."""
         if not self.levels:
-            return np.array([[1 / self.values.std()]])
+            spread = np.ptp(self.values)  # the squares of tiny units would underflow
+            return np.array([[1 / spread / np.std((self.values - self.values[0]) / spread)]])
         return np.eye(self.width) if self.random else helmert(len(self.levels)).T
 
     def columns(self) -> Floats:
@@ -75,17 +77,25 @@ def read_variables(
     formula: Formula, data: Mapping[str, Any], random: Sequence[str], nan_policy: str
 ) -> tuple[Floats, dict[str, Variable], int]:
     """The response, the other columns by name, and the number of rows left out."""
-    subjects = dict(_subjects(name, data) for name in random)
-    if formula.response in subjects:
+    names = list(dict.fromkeys(name for term in formula.terms for name in term))
+    parts = {name: _parts(name, data) for name in random}
+    if formula.response in parts:
         raise ValueError(f"{formula.response} is the response; name the subjects in random=.")
-    names = list(dict.fromkeys([*(name for term in formula.terms for name in term), *subjects]))
-    columns = {**data, **subjects}
-    computed = {x: _computed(x, data) for x in (formula.response, *names) if x not in columns}
-    columns |= computed
-    y = as_floats(columns[formula.response], formula.response)
-    require_observations(columns[formula.response], {formula.response: y}, repeats=bool(random))
+    if (given := data.get(formula.response)) is not None:
+        y = as_floats(given, formula.response)
+        require_observations(given, {formula.response: y}, repeats=bool(random))
+    used = dict.fromkeys([*formula.columns, *chain(*parts.values())])
+    (columns,), omitted = complete_rows(nan_policy, data={name: data[name] for name in used})
+    subjects = dict(_subjects(own, columns) for own in parts.values())
+    computed = {
+        x: _computed(x, data, columns) for x in (formula.response, *names) if x not in columns
+    }
+    columns |= subjects | computed
+    y = as_sample(columns[formula.response], formula.response)
+    if y.size < 3:
+        raise ValueError(f"data has {y.size} complete rows; give at least 3.")
     variables = {}
-    for name in names:
+    for name in dict.fromkeys([*names, *subjects]):
         if name in subjects or formula.marks.get(name) == "C" or is_categorical(columns[name]):
             if formula.marks.get(name) == "I":
                 raise ValueError(f"{name} holds categories, so it has no slope; drop the I().")
@@ -94,46 +104,46 @@ def read_variables(
                 refuse_numbers_as_text(columns[name], levels, name)
             variables[name] = Variable(name, codes, levels, name in subjects)
         else:
-            variables[name] = Variable(name, as_floats(columns[name], name))
-    gaps = {name: v.values < 0 if v.levels else np.isnan(v.values) for name, v in variables.items()}
-    complete = _complete_rows({formula.response: np.isnan(y)} | gaps, nan_policy)
-    variables = {name: v.in_rows(complete) for name, v in variables.items()}
-    y = as_sample(y[complete], formula.response)
+            variables[name] = Variable(name, as_sample(columns[name], name))
     require_variation(Variable(formula.response, y), precision(columns[formula.response]))
     for name, variable in variables.items():
         if not variable.levels:
             require_variation(variable, precision(columns[name]))
             if name not in formula.marks | computed and _are_codes(variable, variables.values()):
-                levels, codes = as_factor(np.asarray(columns[name])[complete], name)
+                levels, codes = as_factor(columns[name], name)
                 variables[name] = Variable(name, codes, levels)
     _refuse_reused_labels(variables.values())
-    return y, variables, int((~complete).sum())
+    return y, variables, omitted
 
 
-def _subjects(name: str, data: Mapping[str, Any]) -> tuple[str, Any]:
-    """A random factor's name and labels. Those of "group:id" differ between the groups."""
-    if name in data:
-        return name, data[name]
-    *groups, own = parts = [part.strip("` ") for part in name.split(":")]
+def _parts(name: str, data: Mapping[str, Any]) -> list[str]:
+    """The columns that make up a random factor such as "id" or "group:id"."""
+    parts = [name] if name in data else [part.strip("` ") for part in name.split(":")]
     require_columns(parts, data)
+    return parts
+
+
+def _subjects(parts: list[str], data: Mapping[str, Any]) -> tuple[str, Any]:
+    """A random factor's name and labels. Those of "group:id" differ between the groups."""
+    *groups, own = parts
+    if not groups:
+        return own, data[own]
     rows = zip(*(as_factor(data[part], part).codes.tolist() for part in parts), strict=True)
-    return f"{own}({', '.join(groups)})", [str(row) if min(row) >= 0 else None for row in rows]
+    return f"{own}({', '.join(groups)})", [*map(str, rows)]
 
 
-def _computed(expression: str, data: Mapping[str, Any]) -> Floats:
-    """A column such as log(x), which is missing only where x is."""
-    terms = read_formula(f"{{{expression}}} ~ 1", data).lhs
+def _computed(expression: str, names: Collection[str], data: Mapping[str, Any]) -> Floats:
+    """A column such as log(x)."""
+    terms = read_formula(f"{{{expression}}} ~ 1", names).lhs
     inputs = {name: as_floats(data[name], name) for name in columns_read(terms, data)}
-    with explained(expression, data):
+    with explained(expression, names):
         values = np.asarray(evaluated(terms, inputs, missing="ignore"), float)
     if values.shape[1] != 1:
         raise ValueError(
             f"{expression} makes {values.shape[1]} columns; add it to the data as one column of "
             "labels, or as a column for each covariate."
         )
-    missing = np.isnan(list(inputs.values())).any(axis=0)
-    as_sample(np.where(missing, 0, values[:, 0]), expression)
-    return np.where(missing, np.nan, values[:, 0])
+    return as_sample(values, expression)
 
 
 def _refuse_reused_labels(variables: Collection[Variable]) -> None:
@@ -150,21 +160,6 @@ def _refuse_reused_labels(variables: Collection[Variable]) -> None:
                     f'{group.name} numbers its own, write random="{group.name}:{subject.name}"; '
                     f'if they really are the same, rename {group.name} to "condition".'
                 )
-
-
-def _complete_rows(gaps: Mapping[str, Mask], nan_policy: str) -> Mask:
-    (response, first), *_ = gaps.items()
-    for name, gap in gaps.items():
-        if gap.ndim != 1 or gap.shape != first.shape:
-            raise ValueError(
-                f"{name} has shape {gap.shape} and {response} has {first.shape}; give columns of "
-                "one length, with a row for each observation."
-            )
-        check_missing(gap, name, nan_policy)
-    complete = ~np.any(list(gaps.values()), axis=0)
-    if complete.sum() < 3:
-        raise ValueError(f"data has {complete.sum()} complete rows; give at least 3.")
-    return complete
 
 
 def require_variation(variable: Variable, rounding: float = 0.0) -> None:

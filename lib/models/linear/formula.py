@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import re
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from lib.checks import Floats, as_sample, quoted
-from lib.labelled import as_factor, complete_rows, named_columns, precision
+from lib.labelled import as_factor, complete_rows, is_categorical, named_columns, precision
 from lib.labelled.formulas import columns_read, evaluated, explained, read_formula, spelt
 from lib.models.linear.table import Predictors, Table, Term, as_table, factor_levels, pick_columns
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from formulaic import ModelSpec
 
 
 def read_regression(X: Predictors | str, y: Any, nan_policy: str) -> tuple[Table, Any, int]:
@@ -28,13 +24,20 @@ def read_regression(X: Predictors | str, y: Any, nan_policy: str) -> tuple[Table
     parsed = read_formula(X, data)
     used = {name: data[name] for name in columns_read([*parsed.lhs, *parsed.rhs], data)}
     (columns,), omitted = complete_rows(nan_policy, data=used)
+    inputs, numbers, written = {}, {}, spelt(str(parsed.rhs)).replace("`", "")
+    for name, column in columns.items():
+        label = f"The data's column {name!r}"
+        labels = f"C({name})" in written and is_categorical(column)  # even if they spell numbers
+        levels = as_factor(column, label).levels if labels else factor_levels(column, label)
+        inputs[name] = Term(name, (), levels)
+        numbers[name] = inputs[name].read(column, label)
     with explained(X, data):
-        typed = _typed(columns, "The data's")
+        typed = _typed(inputs, numbers)
         matrix = evaluated(parsed.rhs, typed)
         response = columns.get(parsed.lhs[0].factors[0].expr)
         if response is None:  # computed, as in log(y)
-            response = evaluated(parsed.lhs, typed)
-    spec, epsilon = matrix.model_spec, precision(columns)
+            response = evaluated(parsed.lhs, typed).rename(columns=spelt).squeeze(axis=1)
+    spec, values, epsilon = matrix.model_spec, _finite(matrix), precision(columns)
     terms = []
     for term, place in list(spec.term_slices.items())[1:]:
         parts = [spelt(factor.expr) for factor in term.factors]
@@ -42,8 +45,10 @@ def read_regression(X: Predictors | str, y: Any, nan_policy: str) -> tuple[Table
         if not names:
             raise ValueError(f"The term {':'.join(parts)!r} is constant, with one level; drop it.")
         terms.append(Term(":".join(parts), names, parts=frozenset(parts), epsilon=epsilon))
-    code = partial(_code, X, spec, columns_read(parsed.rhs, columns))
-    return Table(_finite(matrix), tuple(terms), True, {"X": None}, code), response, omitted
+    code = _Coder(
+        X, spec, {x: inputs[x] for x in columns_read(parsed.rhs, columns)}, numbers, values
+    )
+    return Table(values, tuple(terms), True, {"X": None}, code), response, omitted
 
 
 def _plain_levels(name: str) -> str:
@@ -51,32 +56,49 @@ def _plain_levels(name: str) -> str:
     return re.sub(r"(\[-?\d+)\.0]", r"\1]", spelt(name).replace("[T.", "["))
 
 
-def _code(formula: str, spec: ModelSpec, inputs: list[str], new: Any) -> Floats:
-    columns = pick_columns(new, inputs) or ([new] if len(inputs) == 1 else None)
-    if columns is None:
-        raise ValueError(f"new has no names; give a data frame or dict with {quoted(inputs)}.")
-    named = dict(zip(inputs, columns, strict=True))
-    with explained(formula, named):
-        return _finite(evaluated(spec, _typed(named, "new's")))
+@dataclass(frozen=True, eq=False)
+class _Coder:
+    """Gives new rows the columns that a formula gave the fitted ones."""
+
+    formula: str
+    spec: Any
+    inputs: dict[str, Term]
+    numbers: dict[str, np.ndarray]  # the fitted rows, as the inputs read them
+    values: Floats  # and as the formula coded them
+
+    def __call__(self, new: Any) -> Floats:
+        names = list(self.inputs)
+        columns = pick_columns(new, names) or ([new] if len(names) == 1 else None)
+        if columns is None:
+            raise ValueError(f"new has no names; give a data frame or dict with {quoted(names)}.")
+        both = {
+            name: np.append(self.numbers[name], self.inputs[name].read(x, f"new's column {name!r}"))
+            for name, x in zip(names, columns, strict=True)
+        }
+        with explained(self.formula, names):
+            values = _finite(evaluated(self.spec, _typed(self.inputs, both)))
+        again, rows = np.split(values, [len(self.values)])
+        if (abs(again - self.values) > 1e-9 * np.ptp(self.values, axis=0)).any():
+            raise ValueError(
+                "The formula uses a summary of the data, such as a mean, which new rows would "
+                "change; write center(x) or scale(x), or put the summary's value in its place."
+            )
+        return rows
 
 
-def _typed(columns: dict[str, ArrayLike], owner: str) -> dict[str, Floats | pd.Categorical]:
-    """The columns as floats and categoricals, in which every level occurs."""
+def _typed(inputs: Mapping[str, Term], numbers: Mapping[str, np.ndarray]) -> dict[str, Any]:
+    """The columns as formulaic takes them: floats and categoricals."""
     import pandas as pd
 
-    frame: dict[str, Floats | pd.Categorical] = {}
-    for name, column in columns.items():
-        label = f"{owner} column {name!r}"
-        if factor_levels(column, label):
-            levels, codes = as_factor(column, label)
-            as_sample(np.where(codes < 0, np.nan, 0), label)
-            frame[name] = pd.Categorical.from_codes(codes, pd.Index(levels))
-        else:
-            frame[name] = as_sample(column, label)
-    return frame
+    return {
+        name: pd.Categorical.from_codes(x, pd.Index(levels))
+        if (levels := inputs[name].levels)
+        else x
+        for name, x in numbers.items()
+    }
 
 
-def _finite(matrix: pd.DataFrame) -> Floats:
+def _finite(matrix: Any) -> Floats:
     for name, column in matrix.items():
         as_sample(column, f"The column {spelt(str(name))!r}")
     return np.asarray(matrix, dtype=float)[:, 1:]

@@ -40,22 +40,22 @@ class Term(NamedTuple):
     parts: frozenset[str] = frozenset()
     epsilon: float = precision()
 
-    def code(self, column: ArrayLike, name: str) -> Floats:
-        """The term's columns of the matrix, for these values."""
+    def read(self, column: ArrayLike, name: str) -> np.ndarray:
+        """These values as numbers or, for a factor, as positions among its levels."""
         if not self.levels:
             if factor_levels(column, name):
                 raise ValueError(f"{name} holds categories, but the model took it for numbers.")
-            return as_sample(column, name)[:, None]
+            return as_sample(column, name)
         levels, codes = as_factor(column, name)
-        if (codes < 0).any():
-            raise ValueError(
-                f"{name} has a missing value at position {codes.argmin()}; "
-                "correct or drop that observation."
-            )
+        as_sample(np.where(codes < 0, np.nan, 0), name)  # refuses a missing label
         if unseen := [level for level in levels if level not in self.levels]:
             raise ValueError(f"{name} holds {quoted(unseen)}; give one of {quoted(self.levels)}.")
-        positions = np.array([self.levels.index(level) for level in levels])[codes]
-        return 1.0 * (positions[:, None] == np.arange(len(self.levels))[-len(self.columns) :])
+        return np.array([self.levels.index(level) for level in levels])[codes]
+
+    def code(self, column: ArrayLike, name: str) -> Floats:
+        """The term's columns of the matrix, for these values."""
+        values, indicated = self.read(column, name)[:, None], np.arange(len(self.levels))
+        return 1.0 * (values == indicated[-len(self.columns) :]) if self.levels else values
 
 
 @dataclass(frozen=True, eq=False)

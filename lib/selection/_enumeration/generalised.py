@@ -100,7 +100,7 @@ class GeneralisedFits:
         slopes = means[1:] / self._lengths
         return float(means[0] - self._means @ slopes) + math.log(self._phi), slopes
 
-    def predict(self, rows: Floats, slopes: Floats, log_probs: Floats) -> Floats:
+    def predict(self, rows: Floats, log_probs: Floats) -> Floats:
         """The posterior mean of the response, which is not its value at the mean slopes."""
         # Systematic resampling: each model gets its share of the draws, to within one.
         marks = (np.arange(_PREDICTING) + 0.5) / _PREDICTING

@@ -52,10 +52,6 @@ class NormalFits:
         weights *= probs
         return self._fit.in_units(weighted_coefficients(self._fit.factor, self._space, weights))
 
-    def predict(self, rows: Floats, slopes: Floats, log_probs: Floats) -> Floats:
-        """The posterior mean of the response."""
-        return self._fit.means[-1] + (rows - self._fit.means[:-1]) @ slopes
-
     def _for_all(self, part: int) -> Floats:
         """log B10 (part 0) or the mean shrinkage (part 1) of every subset."""
         n, sizes = len(self.table.values), self._space.slope_counts()

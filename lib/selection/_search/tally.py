@@ -130,9 +130,14 @@ class Tally:
     def disagreements(self) -> list[Mask]:
         """Sets of terms that some chain has found indispensable throughout, and another not."""
         shares = self.shares.T
-        disputed = (shares.max(axis=0) > _INDISPENSABLE) & (shares.min(axis=0) < 0.5)
-        held = (shares > 0.5) & disputed
-        patterns = np.unique(held ^ (held.mean(axis=0) > 0.5), axis=0)
+        highest = shares.max(axis=0) * (shares.min(axis=0) < 0.5)
+        if not highest.max() > _INDISPENSABLE:
+            return []
+        held = shares > 0.5
+        against = held ^ (held.mean(axis=0) > 0.5)
+        # A mode may also need terms that it lets go now and then.
+        sets = [against & (highest > level) for level in (_INDISPENSABLE, 0.9)]
+        patterns = np.unique(np.vstack(sets), axis=0)
         return [pattern for pattern in patterns if pattern.any()]
 
 

@@ -93,7 +93,7 @@ def test_how_numbers_are_read():
         ("y ~ A", DATA, {}, "Did you mean 'a'"),
         ("y ~ a", DATA, {"random": "idd"}, "Did you mean 'id'"),
         ("y ~ a", DATA.assign(y=DATA.y.mask(DATA.x > 4)), {}, 'nan_policy="omit"'),
-        ("y ~ a", DATA.assign(a=DATA.a.mask(DATA.x > 4)), {}, "a has a missing value"),
+        ("y ~ a", DATA.assign(a=DATA.a.mask(DATA.x > 4)), {}, "'a' has a missing value"),
         ("y ~ a", DATA.assign(y=DATA.y.mask(DATA.x > 4, np.inf)), {}, "infinite"),
         ("y ~ a", DATA.assign(y=1.0), {}, "y is the same in every row"),
         ("y ~ a", DATA[DATA.a == "a0"], {}, "a is the same in every row"),
@@ -149,3 +149,10 @@ def test_results_keep_their_names_and_errors():
         assert dict(twin.estimate.median) == pytest.approx(dict(result.estimate.median), rel=1e-9)
     with pytest.raises(ValueError, match="different"):
         result["a"] / bf.anova("y ~ a", datasets.plant_growth().set_axis(["y", "a"], axis=1))["a"]
+
+
+@pytest.mark.parametrize(("kind", "levels"), [("float32", "0.4, 0.6"), ("Int64", "4, 6")])
+def test_numbered_levels_are_named_as_they_were_typed(kind, levels):
+    dose = pd.Series([*map(float, levels.split(","))] * 4 + [None]).astype(kind)
+    read = bf.anova("y ~ dose", {"y": np.arange(9.0), "dose": dose}, nan_policy="omit").columns
+    assert read["dose"] == f"factor with 2 levels ({levels})"

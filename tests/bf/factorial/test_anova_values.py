@@ -147,7 +147,7 @@ def test_pairs_are_t_tests_with_corrected_odds():
     cdf = (np.cumsum(joint.sum(axis=1)) - joint.sum(axis=1) / 2) / joint.sum()
     found = [pair.estimate.median, *pair.estimate.interval()]
     truth = np.interp([0.5, 0.025, 0.975], cdf, d[:, 0])
-    assert found == pytest.approx(truth, abs=4 * pair.estimate.error + 1e-5)
+    assert found == pytest.approx(truth, abs=1e-5)
 
 
 def test_pairs_are_compared_beside_the_other_terms():
