@@ -5,11 +5,12 @@ import math
 import mpmath as mp
 import numpy as np
 import pytest
-from scipy import special, stats
+from scipy import integrate, special, stats
 from tolerances import close
 
 from lib import (
     IID,
+    AccuracyError,
     ExponentialRate,
     NormalMean,
     PoissonRate,
@@ -18,6 +19,7 @@ from lib import (
     log_marginal,
     mixture,
     point,
+    restrict,
     stat,
     theta,
 )
@@ -172,3 +174,18 @@ def test_an_angle_may_be_given_on_any_turn_of_the_circle(size, share):
     angles = np.linspace(0.1, 6.2, size)
     density = (share * np.exp(2 * np.cos(angles - 0.3)) / np.i0(2) + 1 - share) / (2 * np.pi)
     assert IID(family).log_likelihood(0.3, angles) == pytest.approx(np.log(density).sum())
+
+
+def test_a_density_that_is_noise_far_out_is_refused_with_a_remedy_that_works():
+    x, slab = np.array([0, 1, 9, 2, 12, 3, 0, 7]), stats.pareto(1.5)
+    model = IID(lambda t: stats.betabinom(20, 0.2 * t, 0.8 * t))
+    with pytest.raises(AccuracyError, match=r"at \S+e\+\d\d.*restrict"):
+        log_marginal(model, slab, x)
+    area = integrate.quad(
+        lambda t: stats.betabinom.pmf(x, 20, 0.2 * t, 0.8 * t).prod() * slab.pdf(t),
+        1,
+        1e3,
+        epsabs=0,
+    )
+    found = log_marginal(model, restrict(slab, theta < 1e3), x)
+    assert found == pytest.approx(math.log(area[0] / slab.cdf(1e3)), abs=1e-8)

@@ -259,8 +259,11 @@ def _check(panels: Panels, log_total: float, log_ends_error: float) -> None:
         raise AccuracyError("The integrand, or the range, is too large for floats.")
     if log_ends_error > log_allowed:
         raise AccuracyError("The integrand is too steep at an end for floats to resolve.")
-    log_unresolved = panels.log_area[~_divisible(panels)].max(initial=-np.inf)
-    if log_unresolved > log_allowed + math.log(100) and panels.origin.size > 1:
+    log_unresolved = np.where(_divisible(panels), -np.inf, panels.log_area)
+    if log_unresolved.max() > log_allowed + math.log(100) and panels.origin.size > 1:
+        place = panels.x[log_unresolved.argmax(), 0]
         raise AccuracyError(
-            "The integrand has a peak too narrow for floats to resolve; centre the data nearer 0."
+            f"The integrand has a peak too narrow for floats to resolve at {place:g}. "
+            "If the data lie there, centre them nearer 0. If not, the density has lost its digits; "
+            "keep the prior far short of that point, with restrict()."
         )
