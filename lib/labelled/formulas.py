@@ -114,13 +114,21 @@ def columns_read(terms: Iterable[Term], columns: Collection[str]) -> list[str]:
     return [column for column in columns if column in names]
 
 
-def evaluated(terms: Any, columns: Mapping[str, Any], missing: str = "raise") -> Any:
+def evaluated(terms: Any, columns: Mapping[str, Any]) -> Any:
     """The frame of one side of a formula, or of an earlier frame's ``model_spec``."""
     import pandas as pd
     from formulaic import model_matrix
 
     frame = pd.DataFrame({key: x for name, x in columns.items() for key in (name, _alias(name))})
-    return model_matrix(terms, frame, context=_FUNCTIONS, na_action=missing)
+    try:
+        return model_matrix(terms, frame, context=_FUNCTIONS, na_action="raise")
+    except ValueError as error:
+        if term := re.search("`(.*)` contains null", str(error).rpartition("`: ")[2]):
+            raise ValueError(
+                f"{spelt(term[1])} has a missing or infinite value, as the logarithm of a negative "
+                "number is; change the term, or drop those rows."
+            ) from None
+        raise
 
 
 def require_columns(names: Iterable[str], columns: Collection[str]) -> None:

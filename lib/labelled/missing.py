@@ -54,6 +54,10 @@ def complete_rows(nan_policy: str, **inputs: Any) -> tuple[list[Any], int]:
     if not any(gap.any() for gap in gaps.values()):
         return paired, 0
     kept = ~np.any(list(gaps.values()), axis=0)
+    if not kept.any():
+        raise ValueError(
+            f"Every row has a missing value; look at {max(gaps, key=lambda x: gaps[x].sum())}."
+        )
     return [_take(data, kept) for data in paired], int((~kept).sum())
 
 

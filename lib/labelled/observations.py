@@ -54,8 +54,10 @@ def require_observations(
                 "like a total row; drop that row or, if it is an observation, move it from the end."
             )
     # A mean lies among the data, so it takes a second column, or a blank row above, to show one.
-    together = len(samples) > 1 and all(map(_ends_in_mean, samples))
-    if (together and any(map(_ends_finer, samples))) or all(map(_ends_apart, samples)):
+    if all(map(_ends_in_mean, samples)) and (
+        all(np.isnan(sample[-2]) for sample in samples)
+        or (len(samples) > 1 and any(map(_ends_finer, samples)))
+    ):
         raise ValueError(
             f"The last values of {names} are the means of the others, so they look like a mean "
             "row; drop that row or, if it is an observation, move it from the end."
@@ -119,19 +121,15 @@ def _ends_in_total(sample: Floats) -> bool:
 
 
 def _ends_in_mean(sample: Floats) -> bool:
+    """Whether the last value is the others' mean; below a blank row it may be rounded."""
     others = _others(sample)
     if others.size < _SEVERAL:
         return False
-    mean, last = float((others / others.size).sum()), float(sample[-1])
-    return abs(mean - last) < _EXACT * abs(last) and _is_varied(others)
-
-
-def _ends_apart(sample: Floats) -> bool:
-    """Whether a blank row comes before the last value, which is the mean, perhaps rounded."""
-    if sample.size < 2 or not np.isnan(sample[-2]) or not _is_varied(others := _others(sample)):
-        return False
-    rounded = abs(others.mean() - sample[-1]) <= 0.51 * 10.0 ** -_decimals(sample[-1])
-    return _ends_in_mean(sample) or (bool(rounded) and _ends_finer(sample))
+    gap = abs((others / others.size).sum() - (last := float(sample[-1])))
+    rounded = (
+        np.isnan(sample[-2]) and gap <= 0.51 * 10.0 ** -_decimals(last) and _ends_finer(sample)
+    )
+    return bool(gap < _EXACT * abs(last) or rounded) and _is_varied(others)
 
 
 def _ends_finer(sample: Floats) -> bool:

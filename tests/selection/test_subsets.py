@@ -208,7 +208,7 @@ def test_wide_factors_across_many_blocks_and_a_column_named_as_an_interaction():
         ("y ~ x - 1", "keep the intercept"),
         ("x + z", "one response"),
         ("y ~ (x", "does not fit"),
-        ("y ~ log(x)", "log"),
+        ("y ~ log(x)", r"log\(x\) has a missing"),
         ("y ~ soil * C(x > 1.5)", "cell of the design is empty"),
         ("soil ~ x", "y holds categories"),
     ],
@@ -271,6 +271,8 @@ def test_rows_with_missing_values_are_left_out_of_every_model(select):
         assert "n = 57, after leaving out 3" in str(result)
         with pytest.raises(ValueError, match="missing"):
             select(*given)
+    with pytest.raises(ValueError, match="Every row .* 'soil'"):
+        select("y ~ x + soil", data.assign(soil=None), nan_policy="omit")
 
 
 def test_progress_bar(capsys):

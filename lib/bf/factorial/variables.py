@@ -137,7 +137,7 @@ def _computed(expression: str, names: Collection[str], data: Mapping[str, Any]) 
     terms = read_formula(f"{{{expression}}} ~ 1", names).lhs
     inputs = {name: as_floats(data[name], name) for name in columns_read(terms, data)}
     with explained(expression, names):
-        values = np.asarray(evaluated(terms, inputs, missing="ignore"), float)
+        values = np.asarray(evaluated(terms, inputs), float)
     if values.shape[1] != 1:
         raise ValueError(
             f"{expression} makes {values.shape[1]} columns; add it to the data as one column of "
