@@ -399,7 +399,7 @@ class Problem(Hypotheses):
         stat ≤ -0.301657 or stat ≥ 0.301657
         """
         leans_to_reject = as_choice(tie, "tie", ("reject", "accept")) == "reject"
-        # log(a1 / a0) − log(w0 / w1); the two differ only if the test may stay undecided.
+        # Each is log(a1 w1 / (a0 w0)) = log(a1 / a0) − log(w0 / w1), unless it may stay undecided.
         reject, accept = (cutoff - self.log_prior_odds for cutoff in as_loss(loss).log_cutoffs)
         return self._ratio_test("Bayes test", (reject, accept), leans_to_reject, loss, rng, draws)
 

@@ -278,6 +278,9 @@ def test_the_short_path_skips_optional_sections_until_a_link_leads_into_one(read
             "section:not(.skipped) > :not(section, details) a[href='#thm-floors']"
         ).last.click()
         expect(page.locator("#thm-floors > .box-title")).to_be_in_viewport()
+        page.goto(page.url.partition("04-")[0] + "05-model-selection.html")
+        expect(page.get_by_label("Skip the optional parts")).to_be_checked()
+        expect(page.locator("[data-optional] > p").first).to_be_hidden()
 
 
 def test_a_dark_page_prints_dark_on_white_with_its_formulas_and_code(read):

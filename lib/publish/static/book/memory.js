@@ -2,7 +2,7 @@
 Book.memory = (() => {
   const prefix = `bayes-course:${Book.root.pathname}:`;
   const FORGET = "book-forget";
-  const read = () => JSON.parse(localStorage.getItem(prefix + Book.page)) ?? {};
+  const read = (page) => JSON.parse(localStorage.getItem(prefix + page)) ?? {};
 
   // Storage may be full or turned off; the page then works without a memory.
   function attempt(job) {
@@ -37,12 +37,13 @@ Book.memory = (() => {
       const home = element.closest("[id]");
       return `${home.id} ${like} ${[...home.querySelectorAll(like)].indexOf(element)}`;
     },
-    get: (name) => attempt(read)?.[name],
-    set: (name, value) =>
+    // The page "" stands for the whole book.
+    get: (name, page = Book.page) => attempt(() => read(page))?.[name],
+    set: (name, value, page = Book.page) =>
       attempt(() => {
-        const work = JSON.stringify({ ...read(), [name]: value });
-        if (work === "{}") localStorage.removeItem(prefix + Book.page);
-        else localStorage.setItem(prefix + Book.page, work);
+        const work = JSON.stringify({ ...read(page), [name]: value });
+        if (work === "{}") localStorage.removeItem(prefix + page);
+        else localStorage.setItem(prefix + page, work);
       }),
     forget,
   };

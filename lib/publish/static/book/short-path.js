@@ -1,4 +1,5 @@
-// Folds optional sections down to their headings. Each can be opened, and opens for a link.
+// Folds optional sections down to their headings, in every chapter.
+// Each can be opened, and opens for a link.
 for (const choice of Book.all(".core-only")) {
   const skip = (skipped) => {
     choice.checked = skipped;
@@ -14,10 +15,10 @@ for (const choice of Book.all(".core-only")) {
     });
     heading.after(button);
   }
-  skip(Book.memory.get("core-only") ?? false);
+  skip(Book.memory.get("core-only", "") ?? false);
   choice.addEventListener("change", () => {
-    Book.memory.set("core-only", choice.checked || undefined);
+    Book.memory.set("core-only", choice.checked || undefined, "");
     skip(choice.checked);
   });
-  document.addEventListener("book-forget", () => skip(false));
+  document.addEventListener("book-forget", () => skip(Book.memory.get("core-only", "") ?? false));
 }
