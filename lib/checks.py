@@ -93,7 +93,10 @@ def remedy_for_text(text: str) -> str:
     """What to do about this text, found where a number should be."""
     if re.fullmatch(r"\s*[-+]?\d*,\d+\s*", text):
         return 'read the file with decimal="," (or thousands=",", if that is what the comma marks)'
-    return "if the text spells numbers, convert it (pandas.to_numeric converts a column)"
+    return (
+        "convert numbers that are held as text with pandas.to_numeric, name a word for a missing "
+        "value in na_values= when you read the file, or turn yes and no into booleans with =="
+    )
 
 
 def is_missing(item: object) -> bool:
