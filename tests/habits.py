@@ -74,8 +74,9 @@ HABITS = {
             text("# Money\n\nIt costs \\\\$40, or \\$20, or from $5 to $10."),
             text("A lone $ sign.\n\n% of people agree\n\n~~Struck~~ at https://example.org/a_b"),
             text("| Event | Price |\n|---|---|\n| $P(H|x)$ or $\\|y\\|$ | seven |"),
+            text("<table><tr><td>$3</td><td>$4</td></tr></table>"),
         ],
-        ["costs $40, or $20, or from $5 to $10.", "lone $ sign", "% of people", "seven"],
+        ["costs $40, or $20, or from $5 to $10.", "lone $ sign", "% of people", "seven", "$4"],
         ["~~"],
     ),
     "macros": Habit(
@@ -168,10 +169,17 @@ HABITS = {
                 None,
                 "remove-input",
             ),
+            code(
+                "print('\\x1b[31mrosy\\x1b[0m' + 'red', 'x' * 200 + 'end')\n"
+                "HTML('<img id=frame><form>Loop</form><script>1</script>')  # an animation",
+                None,
+                "remove-input",
+            ),
             code("%%capture\nprint('hush' * 2)"),
             code("[][0]", None, "raises-exception"),
         ],
-        ["lookout", "62", "threshold is", "Bold claim", "As plotly", "needs Jupyter", "IndexError"],
+        ["lookout", "62", "threshold is", "Bold claim", "As plotly", "needs Jupyter", "IndexError"]
+        + ["rosyred", "xend"],
         ["$", "hushhush", " object", "0x"],
     ),
     "widgets": Habit(

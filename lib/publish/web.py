@@ -17,7 +17,7 @@ from lib.publish.read import cells, markdown
 from lib.publish.read.course import CourseError, Page
 from lib.publish.read.labels import Labels, Target
 from lib.publish.read.markdown.parts import CACHED_TEXTS
-from lib.publish.read.outputs import COLOURS
+from lib.publish.read.outputs import TERMINAL_CODE
 
 _render = lru_cache(CACHED_TEXTS)(markdown.render)
 
@@ -75,7 +75,7 @@ class WebText:
         if "text/markdown" in data:
             return self.prose(data["text/markdown"], cell)
         text = output.get("text") or data.get("text/plain") or "".join(output.get("traceback", ""))
-        return f'<pre class="output">{html.escape(COLOURS.sub("", text))}</pre>'
+        return f'<pre class="output">{html.escape(TERMINAL_CODE.sub("", text))}</pre>'
 
     def prose(self, text: str, cell: NotebookNode) -> str:
         """Some of a cell's Markdown, as it was saved."""

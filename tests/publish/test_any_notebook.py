@@ -55,7 +55,7 @@ def test_the_page_says_what_the_notebook_does(built, name):
         maths.extend(ids)
     assert_reads_well(habits.HABITS[name], page.text)
     assert len(page.select("h1")) == 1
-    for image in page.select("img"):
+    for image in page.select("img[src]"):
         source = image["src"]
         assert source.startswith("data:") or (built / "_build/html/chapters" / source).exists()
     for link in page.select("a[href^='#']"):
@@ -67,7 +67,7 @@ def test_maths_stays_in_its_list_quotation_table_and_html(built):
     assert [len(item.select(".math")) for item in page.select("ol > li")] == [1, 1]
     assert page.select("blockquote div.math") and page.select("strong .math")
     assert len(article(built, "money").select("td:first-child .math")) == 2
-    assert article(built, "html").select(".alert .math")
+    assert article(built, "html").select(".alert .math mjx-container")
     assert "60" in article(built, "pictures").select("img")[-1]["style"]
     assert len(article(built, "outputs").select(".cell_output .math")) == 3
 

@@ -30,12 +30,21 @@ def decks(root, solutions="all"):
         ("[Chapter 5](one.ipynb)", "[Chapter 1](<top>)"),
         ("[sums](one.ipynb#Sums)", "[sums (Section 1.1)](<sec-sums>)"),
         ("[it](one.ipynb#cell-id=ex-add)", "[it (Exercise 1.1)](<ex-add>)"),
+        ("[it](one.ipynb#scrollTo=ex-add)", "[it (Exercise 1.1)](<ex-add>)"),
+        ('[sums](one.ipynb#(Sums) "A title")', "[sums (Section 1.1)](<sec-sums>)"),
+        ("[Up](#) or [back](#top)", "[Up](<top>) or [back](<top>)"),
         ("`[a](#none)` [b](https://example.org/a.md#c) $E[x](y)$", None),
         ("```python\nf[0](#none)\n```", None),
     ],
 )
 def test_links_get_numbers(root, source, expected):
     assert relinked(root, source) == (expected or source)
+
+
+def test_a_link_reaches_a_file_with_brackets_in_its_name(root):
+    (root / "chapters/one.ipynb").rename(root / "chapters/one (1).ipynb")
+    write_toc(root, "one (1)", "two")
+    assert relinked(root, "([Theorem](one%20(1).ipynb#thm-sum))") == "([Theorem 1.1](<thm-sum>))"
 
 
 def test_numbers_follow_the_order_of_chapters(root):

@@ -3,12 +3,12 @@
 from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
-from lib.publish.extension import boxes, images, pages, theme
+from lib.publish.extension import as_in_jupyter, boxes, pages, theme
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
     boxes.setup(app)
-    images.setup(app)
+    as_in_jupyter.setup(app)
     pages.setup(app)
     theme.setup(app)
     return {"parallel_read_safe": False}

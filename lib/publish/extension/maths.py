@@ -5,6 +5,7 @@ between builds. Its markup is what MathJax would write in a browser, MathML for 
 """
 
 import hashlib
+import html
 import json
 import re
 from functools import cached_property
@@ -36,6 +37,7 @@ COMPONENTS = (
 )
 DEFINES = re.compile(r"\\((re)?new(command|environment)|def|let|DeclareMathOperator|label)\b")
 UNUSED_ATTRIBUTE = re.compile(r' (xmlns|(data-mjx-)?texclass|unselectable)="[^"]*"| id="mjx-[^"]*"')
+IN_HTML = re.compile(r'<span class="math [^"]*">\\([(\[])(.*?)\\[)\]]</span>', re.S)
 PUNCTUATION = re.compile(r"(</mjx-container>)(</span>)([.,;:?!)]+)")
 
 
@@ -96,6 +98,7 @@ class Maths:
         app.add_html_math_renderer("typeset", (self.write, None), (self.write, None))
         app.add_css_file("maths.css", priority=800)
         app.connect("doctree-resolved", self.read_definitions)
+        app.connect("doctree-resolved", self.typeset_within_html)
         app.connect("html-page-context", self.keep_punctuation, priority=100)
         app.connect("build-finished", self.finish, priority=700)
 
@@ -119,13 +122,26 @@ class Maths:
         if isinstance(node, nodes.math_block) and node.get("number"):
             number = get_node_equation_number(writer, node)
             writer.body.append(f'<span class="eqno">({number})</span>')
-        try:
-            writer.body.append(self.typeset(node.astext(), tag == "div"))
-        except ValueError as error:
-            message = f"cannot typeset ${' '.join(node.astext().split())}$: {error}"
-            logging.getLogger(__name__).warning(message, location=node)
-        writer.body.append(f"</{tag}>")
+        writer.body.append(f"{self._or_warn(node.astext(), tag == 'div', node)}</{tag}>")
         raise nodes.SkipNode
+
+    def typeset_within_html(self, app: Sphinx, doctree: nodes.document, name: str) -> None:
+        """Sphinx does not look into blocks of HTML, whose formulas ``for_the_web`` has marked."""
+        for block in doctree.findall(nodes.raw):
+
+            def written(found: re.Match[str], block: nodes.raw = block) -> str:
+                markup = self._or_warn(html.unescape(found[2]), found[1] == "[", block)
+                return f'<span class="math notranslate">{markup}</span>'
+
+            block[:] = [nodes.Text(IN_HTML.sub(written, block.astext()))]
+
+    def _or_warn(self, tex: str, display: bool, place: nodes.Node) -> str:
+        try:
+            return self.typeset(tex, display)
+        except ValueError as error:
+            message = f"cannot typeset ${' '.join(tex.split())}$: {error}"
+            logging.getLogger(__name__).warning(message, location=place)
+            return ""
 
     def keep_punctuation(self, app: Sphinx, name: str, template: str, context: Any, _: Any) -> None:
         """A formula keeps the punctuation that follows it, which could otherwise start a line."""

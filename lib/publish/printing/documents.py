@@ -13,11 +13,15 @@ from lib.publish.read.choices import choices, replace_choices
 from lib.publish.read.course import CourseError, Page
 from lib.publish.read.edition import Edition
 from lib.publish.read.labels import Target
+from lib.publish.read.outputs import TERMINAL_CODE
 from lib.publish.site.myst import BOX_END, DECK_LIST, MystPage, box_start, text_cell
 from lib.publish.web import data_url, image_url
 
 # The address of an image, in Markdown or HTML.
-IMAGE = re.compile(r"""(!\[[^\]]*\]\(|<img\b[^>]*?\bsrc=["'])(<[^>]*>|(?<=\()[^\s)]+|[^"']+)""")
+IMAGE = re.compile(
+    r"""(!\[[^\]]*\]\(|<img\b[^>]*?\bsrc=["'])"""
+    r"""(<[^>]*>|(?<=\()(?:[^\s()]|\([^\s()]*\))+|(?<!\()[^"']+)"""
+)
 KNOWN_TO_TEX = ("image/png", "image/jpeg", "application/pdf")
 CONTENTS = re.compile(r"```\{tableofcontents\}\s*```")
 
@@ -91,6 +95,9 @@ class PrintedPage(MystPage):
         cell.metadata["tags"] = [tag.replace("hide-", "remove-") for tag in cells.tags(cell)]
         for output in list(cell.outputs):
             data = output.get("data", {})
+            for holder, key in ((output, "text"), (data, "text/plain")):
+                if key in holder:
+                    holder[key] = TERMINAL_CODE.sub("", holder[key])
             if "application/pdf" in data and "text/markdown" in data:  # a still and its settings
                 caption = {"text/markdown": data["text/markdown"]}
                 cell.outputs.append(NotebookNode(output, data=caption))

@@ -25,7 +25,7 @@ DEBIAN = "texlive-xetex texlive-latex-extra texlive-fonts-recommended fonts-free
 # TeX Live wraps its log at a column unless told otherwise. The date makes every rerun the same.
 ENVIRONMENT = {"max_print_line": "100000", "SOURCE_DATE_EPOCH": "0", "FORCE_SOURCE_DATE": "1"}
 UNSETTLED = re.compile("There were undefined references|Table widths have changed")
-EXTENSIONS = ("extension.boxes", "extension.images", "printing.pictures")
+EXTENSIONS = ("extension.boxes", "extension.as_in_jupyter", "printing.pictures")
 PREAMBLE = Path(__file__).with_name("preamble.tex")
 
 
@@ -59,7 +59,7 @@ def write_latex(work: Path) -> Path:
     """Convert the notebooks in ``work/source``, and return the folder of their TeX."""
     folders = [str(work / "source"), str(work / "latex")]
     if build_main(["-q", "-W", "--keep-going", "-b", "latex", *folders]):
-        raise CourseError("Mend the faults above.")
+        raise CourseError("Mend the faults above; `bayes-course build` names their cells.")
     return work / "latex"
 
 

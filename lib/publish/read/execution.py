@@ -67,7 +67,7 @@ def run(course: Course, page: Page, notebook: NotebookNode, *, static: bool) -> 
         with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
             runner.run(client.async_execute(env=environment, cleanup_kc=True))
     except CellExecutionError as error:
-        details = outputs.COLOURS.sub("", str(error)).strip()
+        details = outputs.TERMINAL_CODE.sub("", str(error)).strip()
         raise CourseError(
             f"{page.where(started[-1])} failed: {error.ename}: {error.evalue}\n\n{details}\n\n"
             f"If it is meant to fail, tag the cell {ON_PURPOSE}."

@@ -18,9 +18,11 @@ HEADING = re.compile(r"\s*#{2,6} +(.+)")
 MYST_TARGET = re.compile(r"^\(([\w-]+)\)=$", re.M)
 HTML_ANCHOR = re.compile(r"""<\w+\b[^<>]*?\s(?:id|name)=["']?([^\s"'>]+)""")
 TYPED_TAG = re.compile(r"\\tag\{(\d[\w.]*|\w)\}")
+_BRACKETED = r"\([^()\s]*\)"  # as in Notes%20(1).ipynb#Part-(a)
 LINK = re.compile(
     r"(?<!!)\[(?P<text>(?:[^\[\]]|\[[^\[\]]*\])*)\]"
-    r"\((?=[^)])(?P<file>[^()\s#:]+\.(?:ipynb|md))?(?:#(?:cell-id=)?(?P<label>[^()\s]+))?\)"
+    rf"\((?=[^)\s])(?P<file>(?:[^()\s#:<]|{_BRACKETED})+\.(?:ipynb|md))?"
+    rf'(?:#(?:cell-id=|scrollTo=)?(?P<label>(?:[^()\s]|{_BRACKETED})+)?)?(?: +"[^"\n]*")?\)'
 )
 # Link texts that only a number makes sense of: "Chapter 3", "Theorem (sums)", "(swap)", "3".
 NAMES_A_NUMBER = re.compile(
@@ -98,7 +100,8 @@ class Labels:
                 heading = HEADING.match(cell.source)
                 if heading and target.anchor == slug(heading_label(cell) or ""):
                     found.setdefault(slug(f"sec-{heading[1]}"), target)  # as JupyterLab calls it
-            found.setdefault(slug(f"sec-{page.title}"), Target(page))
+            for name in (page.title, "top"):  # browsers know #top
+                found.setdefault(slug(f"sec-{name}"), Target(page))
 
     def on(self, page: Page, label: str) -> Target:
         """A label known to stand on the page."""

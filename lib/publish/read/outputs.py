@@ -19,7 +19,7 @@ ON_PAPER = {"application/pdf", "image/png", "image/jpeg", "text/markdown"}
 ON_THE_WEB = {"text/html", "image/svg+xml", "image/gif"}
 SHOWN = {*ON_PAPER, *ON_THE_WEB, "text/plain"}
 BARE_OBJECT = re.compile(r"(?:<[\w.]+(?: object)?(?: at 0x\w+)?>)?")  # a repr that says nothing
-COLOURS = re.compile(r"\x1b\[[\d;]*m")
+TERMINAL_CODE = re.compile(r"\x1b\[[\d;?]*[a-zA-Z]|[\x00-\x08\x0b-\x1f\x7f]")  # colours, and worse
 PROGRESS_BAR = re.compile(r"\r|\d%\||\d+it \[")
 WARNING_PLACE = re.compile(r"^.*:\d+: (?=\w*Warning: )", re.M)  # a path on the builder's machine
 WidgetModels = dict[str, dict[str, Any]]  # by id, as nbclient stores them

@@ -65,7 +65,7 @@ def _fresh_defaults() -> Iterator[None]:
 
 def _with_cells(messages: str, course: Course) -> str:
     """Sphinx's messages, naming a cell where they give a notebook's line."""
-    messages = outputs.COLOURS.sub("", messages).strip()
+    messages = outputs.TERMINAL_CODE.sub("", messages).strip()
     for page in course.notebooks:
 
         def place(found: re.Match[str], page: Page = page) -> str:

@@ -217,8 +217,8 @@ def _formula(text: str, opening: re.Match[str], limit: int) -> Formula | None:
         and text[last.end() :][:1].isdigit()
     ):
         return None  # "from $5 to $10"
-    if mark == "$" and tex.count("`") % 2:
-        return None  # the closing mark is in code
+    if mark == "$" and (tex.count("`") % 2 or re.search(r"</\w+>", tex)):
+        return None  # the closing mark is in code, or in another element
     if mark.startswith(r"\begin"):
         tex = text[start : last.end()]
     if "\n" in tex and (quoted := margin(_line_up_to(text, start)).count(">")):

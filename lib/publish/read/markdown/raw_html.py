@@ -126,7 +126,9 @@ def as_markdown(markup: str) -> str:
         element.wrap(soup.new_tag("p"))
     for element in soup.find_all(["iframe", "video", "audio", "svg", "object", "embed"]):
         element.replace_with(f"[The web page shows an embedded {element.name} here.]")
-    for image in soup.find_all("img", src=True):
+    for control in soup.select("form, button, select, img:not([src])"):  # a script works these
+        control.extract()
+    for image in soup.find_all("img"):
         image["src"] = str(image["src"]).replace(" ", "%20")
     text = markdownify(
         str(soup), strip=["hr"], table_infer_header=True, keep_inline_images_in=["td", "th"]

@@ -1,4 +1,4 @@
-"""Let Sphinx find the image files that Jupyter finds."""
+"""Let Sphinx read the images, tables and Markdown that Jupyter reads."""
 
 from urllib.parse import unquote, urlsplit
 
@@ -14,6 +14,13 @@ def decode_paths(app: Sphinx, doctree: nodes.document) -> None:
             image["uri"] = unquote(image["uri"])
 
 
+def give_tables_a_body(app: Sphinx, doctree: nodes.document) -> None:
+    """Sphinx's LaTeX builder fails on a table of one row, as for pictures side by side."""
+    for head in list(doctree.findall(nodes.thead)):
+        if head.parent.first_child_matching_class(nodes.tbody) is None:
+            head.replace_self(nodes.tbody("", *head.children))
+
+
 def configure(app: Sphinx, config: Config) -> None:
     """Read what JupyterLab reads. The file of an ``<img>`` is copied only if MyST reads the tag."""
     as_in_jupyter = {"dollarmath", "html_image", "linkify", "strikethrough", "tasklist"}
@@ -22,10 +29,12 @@ def configure(app: Sphinx, config: Config) -> None:
     config.suppress_warnings = [
         *config.suppress_warnings,
         "myst.strikethrough",
+        "myst.duplicate_def",
         "misc.highlighting_failure",
     ]
 
 
 def setup(app: Sphinx) -> None:
     app.connect("config-inited", configure)
+    app.connect("doctree-read", give_tables_a_body)
     app.connect("doctree-read", decode_paths, priority=100)  # before Sphinx collects the files
