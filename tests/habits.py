@@ -61,7 +61,8 @@ HABITS = {
             text(
                 "So\n\\begin{eqnarray}\nk &=& 1 \\nonumber\\\\\nl &\\lt& 2\n\\end{eqnarray}\nthen"
             ),
-            text("Spaced $t\\ \\ $ out by $\\LaTeX$."),
+            text("Spaced $t\\ \\ $ out by $\\LaTeX$, in $\\color{DarkBlue}{u}$."),
+            text("".join(f"{'  ' * depth}- deep\n" for depth in range(6))),
             text("$$m \\tag{1}$$ and $$n \\tag{1}$$ and $$o \\text{ if $p$} \\tag{*}$$"),
             text("\\begin{align}q &= 1 \\tag{top}\\\\ r &= 2 \\tag{by Bayes}\\end{align}"),
             text("\\begin{equation}s\\label{eq:last}\\end{equation} By \\eqref{eq:last}, done."),

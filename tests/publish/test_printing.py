@@ -70,10 +70,12 @@ def test_what_tex_cannot_print_is_named_by_its_cell(root, tmp_path, web):
     (root / "chapters/dot.svg").write_text(
         '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><circle r="9"/></svg>'
     )
-    faulty = [text("# Coins ⚠"), text("A rare \U0010fffc."), text("So \U0010fffc $\\thetaa$.")]
+    rare = text("A rare \U0010fffc.\n\n$$" + "x + " * 50 + "x$$")
+    faulty = [text("# Coins ⚠"), rare, text("So \U0010fffc $\\thetaa$.")]
     write_chapter(root, "one", [*faulty, text(exercise), text("**Solution.** An aardvark.")])
     write_toc(root, "one")
     files, _, faults = tex.make(Edition(Course(root), root / "cache", "none"), tmp_path / "paper")
+    assert "one.ipynb, cell 2" in faults[1] and "runs off the page" in faults.pop(1)
     assert len(faults) == 2 and set(files) == {"sheets/one.pdf"}
     assert "one.ipynb, cell 2" in faults[0] and "U+10FFFC" in faults[0]
     assert "one.ipynb, cell 3" in faults[1] and r"does not know the command \thetaa" in faults[1]

@@ -1,6 +1,7 @@
 """Merge two edits of one notebook, cell by cell. Running a cell is no edit, nor is re-wrapping."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -24,6 +25,13 @@ from lib.publish.read import cells, markdown
 SAME_CELL = 0.6  # the share of words in common from which a cell without its id is recognised
 WRITTEN_BY_REFRESH = "colab-setup"
 Cells = dict[str, NotebookNode]  # in order, by the id in the original if they stem from it
+# What a cell may share with its original, the surest first; None says nothing.
+SIGNS: list[Callable[[NotebookNode], object]] = [
+    lambda cell: (cell.id, *cell.source.split()),
+    lambda cell: tuple(cell.source.split()),
+    lambda cell: None if "unnamed-" in cell.id else cells.label(cell),
+    lambda cell: None if "unnamed-" in cell.id else cell.id,
+]
 
 
 def merge_notebooks(base: NotebookNode, yours: NotebookNode, release: NotebookNode) -> Merged:
@@ -36,15 +44,15 @@ def merge_notebooks(base: NotebookNode, yours: NotebookNode, release: NotebookNo
             mine = {twin if k == key else k: cell for k, cell in mine.items()}
     order, conflicts = _order(original, mine, theirs)
     orphans = set(_orphans(original, mine, theirs))
-    merged: list[NotebookNode] = []
+    merged: Cells = {}
     for key in order:
         cell, found = _merge_cell(original.get(key), mine.get(key), theirs.get(key))
         if key in orphans:
             cell, found = None, [Conflict(STAYS_OUT, "", theirs[key].source)]
         if cell is not None:
-            while any(cell.id == other.id for other in merged):
+            while cell.id in merged:
                 cell.id = f"{cell.id[:60]}-2"
-            merged.append(cell)
+            merged[cell.id] = cell
         place = f"cell {len(merged)} ({cell.id})" if cell else f"after cell {len(merged)}"
         for conflict in found:
             if not cell and conflicts and conflicts[-1].place == place:  # one passage, one entry
@@ -53,7 +61,7 @@ def merge_notebooks(base: NotebookNode, yours: NotebookNode, release: NotebookNo
                 )
             conflicts.append(replace(conflict, place=place))
     metadata = _merge_data(base.metadata, yours.metadata, release.metadata)
-    notebook = nbformat.from_dict({**release, "metadata": metadata, "cells": merged})
+    notebook = nbformat.from_dict({**release, "metadata": metadata, "cells": [*merged.values()]})
     return Merged(nbformat.v4.writes(notebook) + "\n", conflicts)
 
 
@@ -67,28 +75,24 @@ def is_python(code: str) -> bool:
 
 def _traced(original: Cells, edited: list[NotebookNode], side: str) -> Cells:
     """Find each cell's original: by its id or its text, since some editors change every id."""
-
-    def words(cell: NotebookNode) -> list[str]:
-        return cell.source.split()
-
-    def alike(old: NotebookNode, new: NotebookNode) -> bool:
-        matcher = SequenceMatcher(None, words(old), words(new), autojunk=False)
-        return matcher.quick_ratio() > SAME_CELL and matcher.ratio() > SAME_CELL
-
-    signs: list[Callable[[NotebookNode, NotebookNode], bool]] = [
-        lambda old, new: old.id == new.id and words(old) == words(new),
-        lambda old, new: words(old) == words(new),
-        lambda old, new: cells.label(old) == cells.label(new) and "unnamed-" not in new.id,
-        lambda old, new: old.id == new.id and "unnamed-" not in new.id,
-        alike,
-    ]
     unclaimed, keys = dict(original), dict[int, str]()
-    for is_same in signs:
+    for sign in SIGNS:
+        found = defaultdict(list)
+        for key, old in reversed(unclaimed.items()):
+            found[sign(old)].append(key)
         for place, cell in enumerate(edited):
-            candidates = (key for key, old in unclaimed.items() if is_same(old, cell))
-            if place not in keys and (key := next(candidates, None)):
+            if place not in keys and (mark := sign(cell)) is not None and found[mark]:
+                keys[place] = found[mark].pop()
+                del unclaimed[keys[place]]
+    words = {key: old.source.split() for key, old in unclaimed.items()}
+    for place in (place for place in range(len(edited)) if place not in keys):
+        matcher = SequenceMatcher(None, [], edited[place].source.split(), autojunk=False)
+        for key, old_words in words.items():
+            matcher.set_seq1(old_words)
+            if matcher.quick_ratio() > SAME_CELL and matcher.ratio() > SAME_CELL:
                 keys[place] = key
-                del unclaimed[key]
+                del words[key]
+                break
     return {keys.get(place, f"{side} {place}"): cell for place, cell in enumerate(edited)}
 
 

@@ -9,9 +9,10 @@ from lib.publish.printing import fonts
 
 ENTRY = re.compile(
     r"^course-cell:(?P<place>\S+)|^Missing character: There is no (?P<character>.)"
-    r"|^! (?P<error>.*)",
+    r"|^! (?P<error>.*)|^Overfull \\hbox \((?P<excess>[\d.]+)pt",
     re.M,
 )
+MARGIN = 72  # points; whatever juts out further is off the paper
 
 
 def mark(place: str) -> str:
@@ -25,7 +26,7 @@ def of(pdf: Path) -> str:
 
 
 def faults(pdf: Path) -> Iterator[str]:
-    """A message for each dropped character, and for the error that stopped TeX."""
+    """A message for each dropped character or column, and for the error that stopped TeX."""
     log, place = of(pdf), f"The title or contents of {pdf.name}"
     dropped: set[str] = set()  # a running head repeats one amid cells that do not have it
     for entry in ENTRY.finditer(log):
@@ -34,6 +35,9 @@ def faults(pdf: Path) -> Iterator[str]:
         elif entry["error"] is not None:
             yield f"{place}: {_explained(entry['error'], log[entry.end() :])}"
             return
+        elif entry["excess"]:
+            if float(entry["excess"]) > MARGIN:
+                yield f"{place}: a table, formula or word runs off the page; split it."
         elif entry["character"] not in dropped:
             dropped.add(entry["character"])
             yield f"{place}: {fonts.lacking(entry['character'])}"

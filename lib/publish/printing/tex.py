@@ -121,8 +121,10 @@ def write_config(edition: Edition, source: Path, titles: dict[str, str]) -> None
     elements = {
         "papersize": "letterpaper",
         "pointsize": "11pt",
+        "maxlistdepth": "12",
         "extraclassoptions": "openany,oneside",
-        "passoptionstopackages": r"\PassOptionsToPackage{no-math}{fontspec}",
+        "passoptionstopackages": r"\PassOptionsToPackage{no-math}{fontspec}"
+        r"\PassOptionsToPackage{svgnames}{xcolor}",  # the colours of the web
         "preamble": PREAMBLE.read_text(encoding="utf-8"),
         "fncychap": "",
         "releasename": "",
