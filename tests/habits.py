@@ -161,7 +161,7 @@ HABITS = {
                 "class Symbolic:  # as sympy prints\n"
                 "    def _repr_latex_(self): return r'$\\displaystyle \\frac{x}{2}$'\n"
                 "display(Symbolic(), Math(r'\\begin{align}a&=b\\end{align}'))\n"
-                "display(HTML('<h3>Bold ' + 'claim</h3>'), Javascript('1'))",
+                "display(HTML('<h3>Bold ' + 'claim</h3><p>$z$</p>'), Javascript('1'))",
                 None,
                 "remove-input",
             ),

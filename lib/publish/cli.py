@@ -175,8 +175,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"bayes-course {_version()}")
     commands = parser.add_subparsers(required=True, metavar="command")
     of = {}
-    publishers = (build, serve, init, update, pdf, export, refresh, notebooks, share)
-    for run in (*publishers, assign, versions):
+    for run in build, serve, init, update, pdf, export, refresh, notebooks, share, assign, versions:
         of[run] = commands.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
         of[run].set_defaults(run=run)
     for run, out in (
@@ -184,11 +183,13 @@ def _parser() -> argparse.ArgumentParser:
         (serve, "_build/html"),
         (pdf, "_build/pdf"),
         (export, "_build/decks"),
+        (share, "_build/html"),
     ):
         default = (enclosing_root() or Path.cwd()) / out
         of[run].add_argument(
             "--out", type=_path, default=str(default), metavar="DIR", help=f"default {out}"
         )
+    for run in (build, serve, pdf, export, notebooks):
         _add_solutions(of[run])
     for run in (build, refresh):
         of[run].add_argument(
@@ -204,15 +205,7 @@ def _parser() -> argparse.ArgumentParser:
         "--students-repository", default="", metavar="URL", help="launch what `share` pushes there"
     )
     of[share].add_argument("repository", nargs="?", default="", metavar="URL")
-    of[share].add_argument(
-        "--out",
-        type=_path,
-        default=(enclosing_root() or Path.cwd()) / "_build/html",
-        metavar="DIR",
-        help="the built site; default _build/html",
-    )
     of[notebooks].add_argument("folder", type=_path, metavar="DIR")
-    _add_solutions(of[notebooks])
     of[build].add_argument("--jupyterhub", default="", metavar="URL", help="add a button for a hub")
     for run in (pdf, export):
         of[run].add_argument(

@@ -39,6 +39,10 @@ def image_url(address: str, page: Page, cell: NotebookNode) -> str:
     return file_url(path)
 
 
+def with_images(markup: str, page: Page, cell: NotebookNode) -> str:
+    return cells.HTML_IMAGE.sub(lambda x: x["opening"] + image_url(x["path"], page, cell), markup)
+
+
 def shows_code(cell: NotebookNode) -> bool:
     return not {"hide-input", "remove-input", "remove-cell"} & set(cells.tags(cell))
 
@@ -91,7 +95,5 @@ class WebText:
 
         if cells.kind(cell) != "solution":
             text = cells.EQUATION_TAG.sub(numbered, text)
-        return cells.HTML_IMAGE.sub(
-            lambda image: image["opening"] + image_url(image["path"], self.page, cell),
-            _render(self.labels.relink(text, self.page, cell, self.address)),
-        )
+        linked = self.labels.relink(text, self.page, cell, self.address)
+        return with_images(_render(linked), self.page, cell)

@@ -3,16 +3,19 @@
 import json
 import re
 import subprocess
+import time
 
 import habits
 import pptx
 import pytest
 from bs4 import BeautifulSoup
+from nbclient.output_widget import OutputWidget
 from programs import require
-from sample_course import command, make, write_toc
+from sample_course import code, command, make, write_chapter, write_toc
 
 from lib.publish import slides
 from lib.publish.printing import tex
+from lib.publish.read import execution
 from lib.publish.read.course import Course
 from lib.publish.read.edition import Edition
 from lib.publish.slides import exporting
@@ -69,7 +72,7 @@ def test_maths_stays_in_its_list_quotation_table_and_html(built):
     assert len(article(built, "money").select("td:first-child .math")) == 2
     assert article(built, "html").select(".alert .math mjx-container")
     assert "60" in article(built, "pictures").select("img")[-1]["style"]
-    assert len(article(built, "outputs").select(".cell_output .math")) == 3
+    assert len(article(built, "outputs").select(".cell_output .math mjx-container")) == 4
 
 
 def test_the_printed_book_says_it_too(written, tmp_path):
@@ -108,3 +111,14 @@ def test_decks_and_powerpoint_files_say_it_too(written, tmp_path):
         )
         for text in (page.text, words):
             assert_reads_well(habits.Habit([], unnumbered, habit.unseen), text)
+
+
+def test_an_output_widget_does_not_stall_its_cell_until_the_time_limit(root, monkeypatch):
+    send = OutputWidget.send
+    # The cell's reply arrives just before the widget writes to the same socket.
+    monkeypatch.setattr(OutputWidget, "send", lambda *given: (time.sleep(0.5), send(*given)))
+    monkeypatch.setattr(execution, "CELL_SECONDS", 60)
+    write_chapter(root, "one", [code("import ipywidgets as w\nwith w.Output(): print(1)")])
+    course, start = Course(root), time.monotonic()
+    execution.run(course, course.notebooks[0], course.notebooks[0].notebook, static=True)
+    assert time.monotonic() - start < execution.CELL_SECONDS

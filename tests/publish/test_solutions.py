@@ -1,6 +1,6 @@
 """Solutions go out chapter by chapter, and no folder gains them unasked."""
 
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta, timezone
 
 import pytest
 from sample_course import (
@@ -60,6 +60,16 @@ def _unrun(course):
 def test_the_schedule_is_a_list_or_dates(root, setting, names):
     schedule(root, setting)
     assert Edition(Course(root), root, "scheduled").released == names
+
+
+def test_a_time_is_read_in_its_own_zone(root):
+    hour = timedelta(hours=1)
+    past, future = (
+        datetime.now(timezone(14 * hour)) - hour,
+        datetime.now(timezone(-12 * hour)) + hour,
+    )
+    schedule(root, f"{{one: {past}, two: {future}}}")
+    assert Edition(Course(root), root, "scheduled").released == {"chapters/one"}
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ class PrintedPage(MystPage):
                 first = block.cells[0]
                 verdicts = " ".join(choice.verdict for choice in choices(first.source))
                 start = box_start("solution", self.title(block))
-                text = self.markdown(self.html(cells.with_attachments(verdicts, first)), first)
+                text = self.markdown(self.html(verdicts, first), first)
                 yield from (self._mark(first), text_cell(f"{start}\n\n{text}\n\n{BOX_END}"))
 
     def title(self, block: cells.Block) -> str:
@@ -108,7 +108,7 @@ class PrintedPage(MystPage):
                 data["text/markdown"] = self._with_images(data["text/markdown"], cell)
         return cell
 
-    def html(self, text: str) -> str:
+    def html(self, text: str, cell: NotebookNode) -> str:
         return markdown.without_html(text)
 
     def choices(self, text: str) -> str:

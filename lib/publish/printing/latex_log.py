@@ -9,7 +9,8 @@ from lib.publish.printing import fonts
 
 ENTRY = re.compile(
     r"^course-cell:(?P<place>\S+)|^Missing character: There is no (?P<character>.)"
-    r"|^! (?P<error>.*)|^Overfull \\hbox \((?P<excess>[\d.]+)pt",
+    r"|^! (?P<error>.*)|^Overfull \\hbox \((?P<excess>[\d.]+)pt"
+    r"(?!.* paragraph at lines (?P<line>\d+)--(?P=line)$)",  # a trial, before code is wrapped
     re.M,
 )
 MARGIN = 72  # points; whatever juts out further is off the paper

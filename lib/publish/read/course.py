@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from pathlib import Path
 from typing import Any
 
@@ -203,6 +203,10 @@ class Course:
             raise CourseError("\n".join(faults))
         return config
 
+    def setting(self, *names: str) -> Any:
+        """What stands under some nested names in ``_config.yml``, or else an empty dict."""
+        return reduce(lambda section, name: section.get(name) or {}, names, self.config)
+
     @property
     def title(self) -> str:
         return str(self.config.get("title", ""))
@@ -236,7 +240,7 @@ class Course:
         return [name for name in names if not self.excludes(name)]
 
     def excludes(self, name: str) -> bool:
-        return any(fnmatch(name, pattern) for pattern in self.config.get("exclude_patterns") or [])
+        return any(fnmatch(name, pattern) for pattern in self.setting("exclude_patterns"))
 
     def _page(self, entry: str, chapter: int | None) -> Page:
         name = entry.removesuffix(".ipynb").removesuffix(".md")

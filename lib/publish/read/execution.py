@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from importlib import import_module, metadata
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
@@ -38,6 +38,18 @@ ON_PURPOSE = "raises-exception"  # Jupyter's tag for a cell that is meant to fai
 Outcome = TypeVar("Outcome")
 
 
+class _Client(NotebookClient):
+    def process_message(self, *arguments: Any, **named: Any) -> NotebookNode | None:
+        """An output widget writes to the socket on which the cell's reply is awaited.
+
+        That may swallow the signal that the reply has come; asking for the events renews it.
+        """
+        output = super().process_message(*arguments, **named)
+        assert self.kc
+        _ = self.kc.shell_channel.socket.events
+        return output
+
+
 def run(course: Course, page: Page, notebook: NotebookNode, *, static: bool) -> None:
     """Run a page's cells in place, in this Python. ``static`` asks explorers for their grids."""
     language = notebook.metadata.get("kernelspec", {}).get("language", "python")
@@ -51,7 +63,7 @@ def run(course: Course, page: Page, notebook: NotebookNode, *, static: bool) -> 
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     environment = {name: value for name, value in environment.items() if value}
     started: list[NotebookNode] = []
-    client = NotebookClient(
+    client = _Client(
         notebook,
         km=AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[])),
         timeout=CELL_SECONDS,

@@ -52,11 +52,13 @@ def for_every_medium(page: Page, cell: NotebookNode) -> None:
         others = {mime: data.pop(mime) for mime in sorted(set(data) - SHOWN)}
         if "text/markdown" in data:
             data["text/markdown"] = page.markdown(data["text/markdown"], cell)
+        if "$" in (markup := data.get("text/html", "")) and "<script" not in markup:
+            data["text/html"] = raw_html.with_maths(markup)
         says_nothing = BARE_OBJECT.fullmatch(data.get("text/plain", ""))
         if ON_PAPER & set(data) or not says_nothing or set(data) | set(others) <= {"text/plain"}:
             continue
         if ON_THE_WEB & set(data):
-            text = raw_html.as_markdown(data.get("text/html", ""))
+            text = raw_html.as_markdown(markup)
             data["text/markdown"] = page.markdown(text, cell) or ONLY_ON_THE_WEB
         else:
             kinds = ", ".join(others)

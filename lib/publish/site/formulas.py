@@ -74,10 +74,7 @@ def _all(course: Course) -> set[tuple[str, bool]]:
 
 
 def preamble(course: Course) -> str:
-    setting = course.config
-    for name in ("sphinx", "config", "mathjax3_config", "tex", "macros"):
-        setting = setting.get(name) or {}
-    return json.dumps([setting, []])
+    return json.dumps([course.setting("sphinx", "config", "mathjax3_config", "tex", "macros"), []])
 
 
 if __name__ == "__main__":

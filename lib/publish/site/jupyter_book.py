@@ -21,7 +21,7 @@ EXTENSION = "lib.publish.extension"
 
 def run(course: Course, out: Path, settings: dict[str, Any]) -> None:
     """Write the pages into ``out``, or raise with all of Sphinx's warnings."""
-    if EXTENSION not in ((course.config.get("sphinx") or {}).get("extra_extensions") or []):
+    if EXTENSION not in course.setting("sphinx", "extra_extensions"):
         raise CourseError(
             f"_config.yml must list {EXTENSION} under sphinx: extra_extensions:, and have only "
             "one sphinx: section."

@@ -5,7 +5,7 @@ import dataclasses
 import json
 import re
 from collections.abc import Iterator
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from nbformat import NotebookNode
 
@@ -20,7 +20,7 @@ from lib.publish.read.markdown.raw_html import replace_blocks
 from lib.publish.read.markdown.tex import ENVIRONMENT
 from lib.publish.site import explorer_data
 from lib.publish.slides import deck_html
-from lib.publish.web import file_url
+from lib.publish.web import with_images
 
 # "open" boxes can be folded away; "closed" ones start folded.
 FOLD = {"proof": "open", "hint": "closed", "solution": "closed"}
@@ -107,7 +107,7 @@ class MystPage:
             text = self.choices(text)
         anchors = [anchor(name) for name in own_anchors(text)]
         text = markdown.replace_headings(
-            self.html(cells.with_attachments(text, cell)),
+            self.html(cells.with_attachments(text, cell), cell),
             lambda heading: self.heading(heading, cell),
         )
         cell.source = "\n\n".join([*anchors, self.markdown(text, cell)])
@@ -121,19 +121,14 @@ class MystPage:
         opens_cell = heading_label(cell) and heading == markdown.headings(cell.source)[0]
         return None if opens_cell else f"\n{anchor(f'sec-{heading.title}')}\n{line}"
 
-    def html(self, text: str) -> str:
+    def html(self, text: str, cell: NotebookNode) -> str:
         """What becomes of HTML. MyST copies an image's file only if its tag stands alone."""
 
-        def embedded(image: re.Match[str]) -> str:
-            path = self.page.path.parent / unquote(image["path"])
-            is_file = not image["path"].startswith("data:") and path.is_file()
-            return image["opening"] + file_url(path) if is_file else image[0]
-
-        def with_images(block: str) -> str:
+        def embedded(block: str) -> str:
             alone = re.fullmatch(r"(?:\s*<img\b[^>]*>)*\s*", block)
-            return block if alone else cells.HTML_IMAGE.sub(embedded, block)
+            return block if alone else with_images(block, self.page, cell)
 
-        return markdown.for_the_web(replace_blocks(text, with_images) if "<img" in text else text)
+        return markdown.for_the_web(replace_blocks(text, embedded) if "<img" in text else text)
 
     def code(self, cell: NotebookNode) -> NotebookNode:
         alt = cells.alt_text(cell) or cells.caption(cell) or "A figure drawn by the code above."
@@ -146,7 +141,7 @@ class MystPage:
             if any(mime.startswith("image/") for mime in data):
                 output.metadata = {}  # a fixed height would squeeze the figure on a phone
             if "text/markdown" in data:
-                text = self.html(data["text/markdown"])
+                text = self.html(data["text/markdown"], cell)
                 data["text/markdown"] = markdown.replace_formulas(text, _display)
             if "text/html" in data:
                 data["text/html"] = explorer_data.link_grids(data["text/html"], self.page.url("."))

@@ -36,7 +36,7 @@ def emptied(folder: Path) -> Path:
 def write_pages(edition: Edition, decks: list[slides.Deck], folder: Path) -> None:
     """The decks and the files that they load, as in the site, which takes far longer to build."""
     course = edition.course
-    own = [*settings.sphinx_list(course, "html_static_path"), "_static"]
+    own = [*course.setting("sphinx", "config", "html_static_path"), "_static"]
     for static in (theme.STATIC, course.lib / "display/static", *(course.root / x for x in own)):
         copy_asset(static, folder / "_static")
     for package, path, name in theme.BORROWED:

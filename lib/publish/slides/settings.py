@@ -78,17 +78,14 @@ def look(course: Course) -> Look:
     # Jupyter Book gives these same style sheets to the pages.
     static = course.root / "_static"
     css = [path.relative_to(static).as_posix() for path in sorted(static.rglob("*.css"))]
-    css += [x if isinstance(x, str) else x[0] for x in sphinx_list(course, "html_css_files")]
+    listed = course.setting("sphinx", "config", "html_css_files")
+    css += [sheet if isinstance(sheet, str) else sheet[0] for sheet in listed]
     author, code, date = map(
         _words, (course.config.get("author"), own.get("course_code"), own.get("date"))
     )
     if (notes := own.get("notes", "public")) not in ("public", "private"):
         raise CourseError(f"_config.yml: the slides' notes are {notes}; write public or private.")
     return Look(author, code, date, logo, colours, list(dict.fromkeys(css)), notes == "private")
-
-
-def sphinx_list(course: Course, name: str) -> list[str]:
-    return ((course.config.get("sphinx") or {}).get("config") or {}).get(name) or []
 
 
 def plans(course: Course) -> Iterator[Plan]:

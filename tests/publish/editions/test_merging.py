@@ -122,6 +122,15 @@ def test_cells_are_followed_when_an_editor_changed_their_ids():
     assert (cells[0].id, cells[0].metadata.tags, conflicts) == ("a", ["mine", "theirs"], [])
 
 
+@pytest.mark.parametrize(
+    "rewritten", [text("Mine.", "x", "label:a"), text("Mine.", "a", "label:b")]
+)
+def test_a_rewritten_cell_is_known_by_its_label_or_its_id(rewritten):
+    cells, conflicts = merged_cells([text("Old.", "a")], [rewritten], [text("Old.", "a", "new")])
+    assert ([cell.source for cell in cells], conflicts) == (["Mine."], [])
+    assert "new" in cells[0].metadata.tags
+
+
 def test_running_a_cell_is_no_edit():
     ran = code("print(1)", "a")
     ran.update(outputs=[new_output("stream", text="1\n")], execution_count=7)

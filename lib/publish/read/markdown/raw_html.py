@@ -60,18 +60,12 @@ def render(text: str) -> str:
 
 def for_the_web(text: str) -> str:
     """The text with its HTML closed, and the maths within that marked for MathJax."""
-
-    def with_maths(block: str) -> str:
-        return parts.replace(
-            block,
-            (
-                (span, _marked(span) if isinstance(span, parts.Formula) else "$")
-                for span in parts.spans(block)
-                if span.kind in ("maths", "dollar")
-            ),
-        )
-
     return _closed(replace_blocks(text, with_maths)) if "<" in text else text
+
+
+def with_maths(markup: str) -> str:
+    found = (span for span in parts.spans(markup) if span.kind in ("maths", "dollar"))
+    return parts.replace(markup, ((span, _marked(span)) for span in found))
 
 
 def without_html(text: str) -> str:
@@ -164,7 +158,9 @@ def replace_blocks(text: str, new: Callable[[str], str]) -> str:
     return "\n".join(lines)
 
 
-def _marked(formula: parts.Formula) -> str:
+def _marked(formula: parts.Span) -> str:
+    if not isinstance(formula, parts.Formula):
+        return "$"
     tex = parts.for_mathjax(html.unescape(formula.tex), display=formula.display)
     return f'<span class="math notranslate nohighlight">{tex}</span>'
 
