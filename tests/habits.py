@@ -176,11 +176,12 @@ HABITS = {
                 None,
                 "remove-input",
             ),
+            code("def twice(): 'Dou' 'bles it.'\ntwice?", None, "remove-input"),
             code("%%capture\nprint('hush' * 2)"),
             code("[][0]", None, "raises-exception"),
         ],
         ["lookout", "62", "threshold is", "Bold claim", "As plotly", "needs Jupyter", "IndexError"]
-        + ["rosyred", "xend"],
+        + ["rosyred", "xend", "Doubles it."],
         ["$", "hushhush", " object", "0x"],
     ),
     "widgets": Habit(

@@ -70,7 +70,7 @@ def run(course: Course, page: Page, notebook: NotebookNode, *, static: bool) -> 
         record_timing=False,
         store_widget_state=True,
         coalesce_streams=True,
-        extra_arguments=["--log-level=ERROR"],
+        extra_arguments=["--log-level=ERROR", f"--InteractiveShell.display_page={static}"],
         resources={"metadata": {"path": str(page.path.parent)}},
         on_cell_start=lambda cell, cell_index: started.append(cell),
     )

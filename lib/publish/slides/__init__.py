@@ -76,11 +76,13 @@ def report(edition: Edition) -> list[str]:
             over = _count(deck.minutes - deck.plan.minutes, "minute")
             lines.append(f"{deck.plan.where} runs {over} over its {deck.plan.minutes}.")
         lines += deck.remarks
-        lines += [
-            f"{slide.where} is long, and shrinks to fit; split it to be read from the back."
-            for slide in deck.slides
-            if slide.lines > MOST_LINES
-        ]
+    for slide in dict.fromkeys(slide for deck in decks(edition) for slide in deck.slides):
+        if slide.lines > MOST_LINES:
+            lines.append(
+                f"{slide.where} is long, and shrinks to fit; split it to be read from the back."
+            )
+        if files := ", ".join(slide.linked_files):
+            lines.append(f"{slide.where} links to {files}, which only the book's page can offer.")
     return list(dict.fromkeys(lines))
 
 

@@ -19,6 +19,7 @@ COMMANDS = ("show", "pause", "ask", "notes", "lecture", "label")
 COMMAND = re.compile(r"[ \t]*@(\w+):?[ \t]*(.*)")
 NOTES_IN_LINE = re.compile(r"(?:^[ \t>*+-]*|[ \t]+)(?=@notes\b)", re.I | re.M)
 FENCE = re.compile(r"\s*(```|~~~)")
+LOCAL_LINK = re.compile(r"(?<!!)\[[^\[\]]*\]\(<?(?![\w+.-]+:)([^\s()<>#]+\.\w+)[\s>#)]")
 TIME = re.compile(r"\s*(\d+(?:\.\d+)?) *min", re.I)
 USUAL_MINUTES = 2.0  # of a slide whose notes give no time
 LINE_WIDTH = 75  # characters
@@ -68,6 +69,16 @@ class Slide:
     @property
     def lines(self) -> int:
         """Roughly how many lines of type it takes, apart from pictures and outputs."""
+        return sum(map(_lines, self._texts()))
+
+    @property
+    def linked_files(self) -> list[str]:
+        """What it links to on the author's disk, other than the book's pages."""
+        texts = (markdown.masked(text) for text in self._texts() if "](" in text)
+        found = (name for text in texts for name in LOCAL_LINK.findall(text))
+        return [name for name in found if not name.endswith((".ipynb", ".md"))]
+
+    def _texts(self) -> list[str]:
         texts = [item.source for step in self.steps for item in step if isinstance(item, Text)]
         for block in (target.block for target in self.shown if target.block):
             texts += [
@@ -75,7 +86,7 @@ class Slide:
                 for cell in block.cells
                 if cell.cell_type != "code" or (shows_code(cell) and block.kind not in PICTURES)
             ]
-        return sum(map(_lines, texts))
+        return texts
 
 
 def chapter_slides(edition: Edition, page: Page) -> list[Slide]:

@@ -153,6 +153,12 @@ def test_minutes_are_added_up_and_held_against_the_class(root):
     assert "two (about 2 minutes)" in report
 
 
+def test_a_link_to_a_file_that_decks_lack_is_reported(root):
+    links = "[a](data/a.csv), [b](https://example.org/b.csv), `[c](c.csv)` and [d](two.ipynb)"
+    write_chapter(root, "two", [text("# Dice"), text(f"<!--slide Files\n{links}\n-->")])
+    assert "“Files” links to data/a.csv, which" in slides.report(edition(root))[-1]
+
+
 def test_long_slides_and_stray_notes_are_reported(root):
     long = text("<!--slide Endless\n" + "- More.\n" * 30 + "-->")
     write_chapter(root, "two", [text("# Dice"), typed(text("Early."), "notes"), long])
