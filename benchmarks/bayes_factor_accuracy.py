@@ -12,7 +12,7 @@ import numpy as np
 import pingouin
 
 from benchmarks.timing import print_markdown, run_r
-from tests.bf_reference import CASES, FUNCTIONS
+from tests.support.bf_reference import CASES, FUNCTIONS
 
 TOLERANCES = (1e-3, 1e-9)
 

@@ -17,7 +17,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.timing import Row, cpu_seconds, format_seconds, print_table
 from lib.display.style import styled
 from lib.publish.printing.browser import find_chromium
-from tests.sample_explorers import draw_errors, set_up_errors, two_errors
+from tests.support.sample_explorers import draw_errors, set_up_errors, two_errors
 
 MOVES = [3, 17, 8, 12, 0, 19, 5, 14]  # positions of the first slider
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lib import bf
 
-CASES = json.loads((Path(__file__).parent / "bf" / "reference.json").read_text())
+CASES = json.loads((Path(__file__).parents[1] / "bf" / "reference.json").read_text())
 FUNCTIONS = {
     "ttest": bf.ttest_from_t,
     "binomial": bf.binomial,

@@ -11,7 +11,7 @@ import forked
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 SECRETS = ("aardvark", "wombat", "7654321")  # only in solutions: prose, code, output
 NOTE = "okapi"  # only in speaker notes
 TOC = """format: jb-book
