@@ -13,9 +13,9 @@ from scipy.stats import nbinom
 
 from lib.checks import AccuracyError, Floats, Numbers
 from lib.models.linear.least_squares import CentredRegression
-from lib.models.linear.priors import Marginals, law_of_g, posterior_under_g
+from lib.models.linear.priors import Marginals, law_of_g, posterior_under_g, sigma_given
 from lib.results import plain
-from lib.testing.effects import AROUND_PEAK, Effect, Effects, NumericalLaw
+from lib.testing.effects import AROUND_PEAK, Distribution, Effect, Effects, NumericalLaw
 
 _NEGLIGIBLE = 1e-12  # the share of a mixture that may be left out
 _MOST_PARTS = 10**6  # a quantile of a larger mixture takes seconds
@@ -46,6 +46,20 @@ class StudentMixture(NumericalLaw):
         return float(self.weights @ self.below(x))
 
 
+@dataclass(frozen=True, eq=False)
+class PriorGivenSigma(StudentMixture):
+    """A coefficient's prior in the data's units. The test sets it in units of σ, whose own prior
+    is improper, so it is taken at ``sigma``, the posterior's estimate of σ.
+    """
+
+    sigma: float
+
+
+def prior_given(sigma: float, scale: float, df: float = 1) -> PriorGivenSigma:
+    """A Cauchy law of ``scale`` times σ about 0; a normal one if ``df`` is infinite."""
+    return PriorGivenSigma(np.ones(1), np.zeros(1), np.array([sigma * scale]), df, sigma)
+
+
 def coefficient_effects(names: Sequence[str], marginals: Marginals, words: str) -> Effects:
     """An estimate for each coefficient, other than those of reference levels, which are 0."""
     weights, centres, scales, df = marginals
@@ -59,15 +73,27 @@ def coefficient_effects(names: Sequence[str], marginals: Marginals, words: str) 
 
 
 def slopes(g: float | None, scale: float, *, fit: CentredRegression) -> Effects:
-    """The slopes' posteriors under H1, in the units of the data."""
+    """The slopes' posteriors under H1, in the units of the data, beside their priors."""
+    n, p = fit.table.values.shape
     weights, centres, scales, df = posterior_under_g(fit, g, scale).marginals
-    without_intercept = Marginals(weights, centres[:, 1:], scales[:, 1:], df)
-    return coefficient_effects(fit.table.names, without_intercept, "the coefficient of")
+    sigma = float(weights @ sigma_given(law_of_g(g, scale, fit.unexplained, n, p)[0], fit))
+    spread, tails = (math.sqrt(n) * scale, 1) if g is None else (math.sqrt(g), math.inf)
+    errors = np.linalg.norm(np.linalg.inv(fit.factor[:p, :p]), axis=1) / fit.lengths[:p]
+    return Effects(
+        {
+            name: Effect(
+                f"the coefficient of {name}",
+                StudentMixture(weights, centres[:, j + 1], scales[:, j + 1], df),
+                prior_given(sigma, spread * errors[j], tails),
+            )
+            for j, name in enumerate(fit.table.names)
+        }
+    )
 
 
 @dataclass(frozen=True, eq=False)
-class ShareExplained(NumericalLaw):
-    """The law of φ / (1 + φ), where φ follows a mixture of gamma laws."""
+class GammaMixture(NumericalLaw):
+    """A mixture of gamma laws."""
 
     weights: Floats
     shapes: Floats
@@ -75,21 +101,35 @@ class ShareExplained(NumericalLaw):
 
     @property
     def landmarks(self) -> Floats:
-        mean = self.weights @ (self.shapes * self.scales)
-        return np.array([0, mean / (1 + mean), 1])
+        return self.weights @ (self.shapes * self.scales) * np.arange(3)
 
     def pdf(self, x: Numbers) -> Numbers:
-        def density(share: float) -> float:
-            parts = stats.gamma.pdf(share / (1 - share), self.shapes, scale=self.scales)
-            return self.weights @ parts / (1 - share) ** 2
-
-        values = [density(share) if 0 < share < 1 else 0.0 for share in np.ravel(x)]
-        return plain(np.reshape(values, np.shape(x)))
+        parts = (stats.gamma.pdf(point, self.shapes, scale=self.scales) for point in np.ravel(x))
+        return plain(np.reshape([self.weights @ part for part in parts], np.shape(x)))
 
     def _cdf(self, x: float) -> float:
-        if not 0 < x < 1:
-            return float(x >= 1)
-        return float(self.weights @ gammainc(self.shapes, x / (1 - x) / self.scales))
+        return float(self.weights @ gammainc(self.shapes, x / self.scales))
+
+
+@dataclass(frozen=True, eq=False)
+class Share:
+    """The law of φ / (1 + φ), from that of the ``odds`` φ."""
+
+    odds: Distribution
+
+    def pdf(self, x: Numbers) -> Numbers:
+        inside = np.greater(x, 0) & np.less(x, 1)
+        x = np.where(inside, x, 0.5)
+        return plain(inside * self.odds.pdf(x / (1 - x)) / (1 - x) ** 2)
+
+    def cdf(self, x: Numbers) -> Numbers:
+        x = np.clip(x, 0, 1)
+        with np.errstate(divide="ignore"):
+            return self.odds.cdf(x / (1 - x))
+
+    def ppf(self, q: Numbers) -> Numbers:
+        odds = self.odds.ppf(q)
+        return odds / (1 + odds)
 
 
 def share_explained(g: float | None, scale: float, r2: float, n: float, p: float) -> Effect:
@@ -97,6 +137,7 @@ def share_explained(g: float | None, scale: float, r2: float, n: float, p: float
 
     Given g and σ, nφ / s is noncentral χ² with p degrees of freedom, for s = g / (1 + g). Over σ
     it becomes χ² with p + 2J, where J is negative binomial of size (n − 1)/2 and rate sR².
+    Under the prior, nφ / g is χ² with p degrees of freedom.
     """
     parts, count = [], 0
     for own, weight in zip(*law_of_g(g, scale, 1 - r2, n, p), strict=True):
@@ -111,4 +152,10 @@ def share_explained(g: float | None, scale: float, r2: float, n: float, p: float
         parts.append(
             [weight * softmax(nbinom.logpmf(J, *law)), p / 2 + J, np.full(len(J), 2 * s / n)]
         )
-    return Effect("the share of variance explained", ShareExplained(*np.hstack(parts)))
+    prior = (
+        stats.betaprime(p / 2, 1 / 2, scale=scale**2)
+        if g is None
+        else stats.gamma(p / 2, scale=2 * g / n)
+    )
+    posterior = GammaMixture(*np.hstack(parts))
+    return Effect("the share of variance explained", Share(posterior), Share(prior))

@@ -65,7 +65,8 @@ def regression(
     Returns
     -------
     BayesFactor
-        Its ``estimate`` has each slope's median and credible interval under the same prior.
+        Its ``estimate`` has each slope's median and credible interval under the same prior, and
+        ``estimate[name].plot()`` draws that prior, at the estimate of σ, with the posterior.
         Factors of the same y can be divided, to compare their predictors.
 
     References

@@ -260,12 +260,13 @@ class BayesFactor(Result):
             raise ValueError("A report is of one Bayes factor; pick one first, as in result[0].")
         log_p0 = -float(np.logaddexp(0, -self.log_posterior_odds(w0)))
         posterior = "more than 0.999" if log_p0 > math.log(0.999) else format_log(log_p0, 3)
+        weight = self._weight(w0)
         sentences = [f"We analysed {self.data}."] if self.data else []
         sentences += [
             f"We compared H0 ({self.h0}) with H1 ({self.h1}).",
             self._evidence_in_words(),
-            f"A prior probability of {self._weight(w0):g} for H0 becomes a posterior probability "
-            f"of {posterior}.",
+            f"A prior probability of {weight:.{3 if weight < 0.99 else 6}g} for H0 becomes a "
+            f"posterior probability of {posterior}.",
         ]
         if self.estimator is not None:
             try:

@@ -16,7 +16,7 @@ from lib.bf.factorial.model import Model
 from lib.bf.factorial.study import Study
 from lib.bf.factorial.terms import Term, Terms
 from lib.bf.factorial.unbalanced import COPIES, sample_g
-from lib.bf.regression_estimates import StudentMixture
+from lib.bf.regression_estimates import StudentMixture, prior_given
 from lib.checks import Floats
 from lib.numerics.replicates import error_of_sum
 from lib.testing.effects import Effect, Effects
@@ -33,7 +33,8 @@ def _quantile_error(law: StudentMixture) -> float:
 
 def effects(study: Study, terms: Terms, shown: tuple[Term, ...] | None = None) -> Effects:
     """In the model with ``terms``: the mean and every effect, or only the effects of ``shown``."""
-    weights = {} if shown else {"mean": study.design.weights_of(())[1][0]}
+    mean = "grand mean" if "mean" in study.variables else "mean"
+    weights = {} if shown else {mean: study.design.weights_of(())[1][0]}
     for term in shown or (*study.always, *terms):
         weights.update(zip(*study.design.weights_of(term), strict=True))
     return Effects(_estimates(study, terms, weights))
@@ -69,23 +70,28 @@ def _estimates(study: Study, terms: Terms, weights: dict[str, Floats]) -> dict[H
     exact, rows = model.r.size == 1, np.array(list(weights.values()))
     points, masses = _grid_of_g(model) if exact else sample_g(model, _WANTED)[2:]
     on_model = (rows @ change)[:, :-1]
-    centres, scales = [], []
+    centres, scales, sigmas = [], [], []
     for log_g in model.batches(points):
         factor = model.factorise(log_g)[0]
         spread = np.linalg.solve(factor[:, :-1, :-1], on_model.T[None])
         centres.append(on_model @ model.first_fit + (factor[:, -1:, :-1] @ spread)[:, 0])
-        scales.append(np.linalg.norm(spread, axis=1) * factor[:, -1, -1:] / math.sqrt(model.n - 1))
+        sigmas.append(design.unit * factor[:, -1, -1] / math.sqrt(model.n - 1))
+        scales.append(np.linalg.norm(spread, axis=1) * sigmas[-1][:, None])
     centre = design.unit * np.concatenate(centres) + design.mean * rows[:, 0]
     laws = (
         StudentMixture(masses, *pair, model.n - 1)
-        for pair in zip(centre.T, design.unit * np.concatenate(scales).T, strict=True)
+        for pair in zip(centre.T, np.concatenate(scales).T, strict=True)
     )
+    sigma = masses @ np.concatenate(sigmas)
+    # The coefficients of an effect share one g, so its prior is Cauchy.
+    widths = np.hypot.reduce(on_model[:, 1:] * model.r[model.g_of_column], axis=1, initial=0)
     return {
         name: Effect(
             name,
             law,
-            null=None if name == "mean" else 0.0,
+            prior=None if weights[name][0] else prior_given(sigma, width),
+            null=None if weights[name][0] else 0.0,  # only the mean has weight on column 0
             error=0.0 if exact else _quantile_error(law),
         )
-        for name, law in zip(weights, laws, strict=True)
+        for name, law, width in zip(weights, laws, widths, strict=True)
     }

@@ -130,6 +130,7 @@ class Anova(Plottable):
         """In the model with every term: the mean, each level's departure from it, and the slopes.
 
         They are in the units of the response. A factor's effects hold at the covariates' means.
+        ``estimate[name].plot()`` draws one's prior, at the estimate of σ, with its posterior.
         """
         return cast(Effects, self[name_of(self._models[-1])].estimate)
 

@@ -28,7 +28,8 @@ def prior_and_posterior(effect: Effect, ax: Axes, *, level: float = 0.95) -> Non
     x = np.unique([*whole, *np.linspace(start, end, 81), low, high])
     x = x[x != effect.null]  # H1 leaves out this point, which would cut a notch in the curves
     if effect.prior is not None:
-        ax.plot(x, effect.prior.pdf(x), color=GREY, ls="--", label="prior")
+        at = f" at σ = {effect.prior.sigma:.3g}" if hasattr(effect.prior, "sigma") else ""
+        ax.plot(x, effect.prior.pdf(x), color=GREY, ls="--", label=f"prior{at}")
     density, inside = effect.posterior.pdf(x), (low <= x) & (x <= high)
     ax.plot(x, density, color=H1, label="posterior")
     interval = f"{100 * level:g}% interval"

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from lib.bf import Anova, AnovaSensitivity, FactorTable
+from lib.bf.design.analysis import as_threshold
 from lib.display.plots.bf import evidence_axis
 from lib.display.plots.dispatch import drawing
 from lib.display.style import ACCENT, GOLD, GREY, H0, H1, INK, PURPLE
@@ -31,8 +32,7 @@ def evidence_for_each(factors: FactorTable, ax: Axes, *, threshold: float = 10) 
         ax.tick_params(axis="x", labelrotation=90)
     ax.set_xlim(-1, logs.size)
     ax.use_sticky_edges = False
-    ax.margins(y=0.12)
-    evidence_axis(ax, threshold)
+    _roomy_evidence_axis(ax, threshold)
 
 
 @drawing(AnovaSensitivity)
@@ -46,4 +46,12 @@ def terms_against_the_prior(result: AnovaSensitivity, ax: Axes, *, threshold: fl
         ax.plot(each.chosen_scale, each.chosen.log_b10 / math.log(10), "o", color=colour)
         ax.set(xscale="log", xlabel=each.parameter)
     ax.xaxis.set_major_formatter("{x:g}")
+    _roomy_evidence_axis(ax, threshold)
+
+
+def _roomy_evidence_axis(ax: Axes, threshold: float) -> None:
+    """The axis spans both thresholds, so the room for labels is a share of at least that."""
+    bound = math.log10(as_threshold(threshold))
+    ax.update_datalim([(1, -bound), (1, bound)], updatex=False)
+    ax.margins(y=0.15)
     evidence_axis(ax, threshold)

@@ -247,6 +247,12 @@ def law_of_g(
     return np.array([g]), np.ones(1)
 
 
+def sigma_given(g: Floats, fit: CentredRegression) -> Floats:
+    """The estimate of σ at each g: the posterior mean of 1/σ², to the power −1/2."""
+    n = len(fit.table.values)
+    return fit.lengths[-1] * np.sqrt((1 + g * fit.unexplained) / (1 + g) / (n - 1))
+
+
 def posterior_under_g(fit: CentredRegression, g: float | None, scale: float) -> Update:
     """The posterior of the intercept and slopes; its ``log_m`` is left to the caller.
 
@@ -256,7 +262,7 @@ def posterior_under_g(fit: CentredRegression, g: float | None, scale: float) -> 
     n, p = fit.table.values.shape
     gs, weights = law_of_g(g, scale, fit.unexplained, n, p)
     s = (gs / (1 + gs))[:, None]
-    sigma = fit.lengths[-1] * np.sqrt((1 + gs * fit.unexplained) / (1 + gs) / (n - 1))
+    sigma = sigma_given(gs, fit)
     inverse = solve_triangular(fit.factor[:p, :p], np.eye(p))
     # From the slopes of the standardised columns to the coefficients, the intercept first.
     root = np.vstack([-fit.means[:p], np.eye(p)]) / fit.lengths[:p] @ inverse
