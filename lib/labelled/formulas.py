@@ -1,11 +1,15 @@
-"""Formulas such as ``"log(len) ~ supp * dose"``, in the notation of R, which formulaic parses."""
+"""Formulas such as ``"log(len) ~ supp * dose"``, in the notation of R, which formulaic parses.
+
+formulaic sees each column under an alias, since it would misread names such as Sepal.Length, yield,
+log, Intercept or 1. Where it reads a formula otherwise than R does, R's meaning is kept or the
+formula is refused.
+"""
 
 from __future__ import annotations
 
+import ast
 import difflib
-import keyword
 import re
-import unicodedata
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -18,13 +22,22 @@ from lib.checks import quoted
 if TYPE_CHECKING:
     from formulaic.parser.types import Term
 
-_FUNCTIONS = {"sqrt": np.sqrt, "log1p": np.log1p}  # beside formulaic's log, exp, poly, scale and np
+#: Beside formulaic's exp, poly, scale and np. numpy's log would write its result into ``base``.
+_FUNCTIONS = {
+    "log": lambda x, base=np.e: np.log(x) / np.log(base),
+    "sqrt": np.sqrt,
+    "log1p": np.log1p,
+}
 _MOST_STARS = 10  # a * b * ... doubles its terms with each star
+_POWERS = ("^", "**")
 _WORD = re.compile(r"[^\W\d][\w.]*")
-_IN_CALL = re.compile(rf"""`[^`]*`|"[^"]*"|'[^']*'|\^|(as\.)?factor\(|{_WORD.pattern}""")
-_FROM_R = {"^": "**", "factor(": "C(", "as.factor(": "C("}
-_NAME = re.compile(r"`([^`]*)`|(\w+)(?![\w(])")
-_ALIAS = re.compile(r"_column_([\da-f]+)_")
+_IN_CALL = re.compile(rf"""`[^`]*`|"[^"]*"|'[^']*'|\^|(?<![\w.]){_WORD.pattern}( *\(| *=(?!=))?""")
+_FROM_R = {"^": "**", "factor(": "C(", "as.factor(": "C(", "TRUE": "True", "FALSE": "False"}
+_ALIAS = re.compile(r"_(term|column)_([\da-f]*)_")
+_INSTEAD = {
+    "offset": 'for a normal response, subtract it on the left: "y - z ~ x"',
+    "cbind": "give one response, with a row for each observation, and join predictors with +",
+}
 
 
 def read_formula(formula: str, columns: Collection[str]) -> Any:
@@ -32,8 +45,8 @@ def read_formula(formula: str, columns: Collection[str]) -> Any:
 
     As in R, the left side is arithmetic, and a dot stands for the columns that it does not use.
 
-    >>> read_formula("after - before ~ . + a:b", ["after", "before", "a", "b"]).rhs
-    1 + a + b + a:b
+    >>> spelt(str(read_formula("after - before ~ . + a:b", ["after", "before", "a", "b"]).rhs))
+    '1 + a + b + a:b'
     """
     from formulaic import Formula
 
@@ -49,20 +62,17 @@ def read_formula(formula: str, columns: Collection[str]) -> Any:
         response = _words(left, columns)
         if len(response) > 1:
             response = _words(f"I({left})", columns)
-        terms = _words(right, columns)
-        for word, following in zip(terms, terms[1:], strict=False):
-            if following in ("^", "**") and word not in (")", "."):
-                name = spelt(word).strip("{`}")
-                raise ValueError(
-                    f"In a formula a power crosses terms; for a square, write I({name}^2)."
-                )
+        terms = _as_in_r(_words(right, columns))
         used = _names_in(" ".join(response))
-        others = {"__formulaic_variables_available__": [x for x in columns if x not in used]}
-        parsed: Any = Formula(" ".join([*response, "~", *terms]), _context=others)
+        others = [_alias(name, "term") for name in columns if name not in used]
+        context = {"__formulaic_variables_available__": others}
+        parsed: Any = Formula(" ".join([*response, "~", *terms]), _context=context)
     if len(getattr(parsed, "lhs", ())) != 1 or "1" not in parsed.rhs:
         raise ValueError(
             f'The formula is {formula!r}; give one response and keep the intercept: "y ~ a * b".'
         )
+    if any((own := parsed.lhs[0].factors[0]) in term.factors for term in parsed.rhs):
+        raise ValueError(f"Give {spelt(own.expr)!r} alone before the ~, and leave it out after.")
     return parsed
 
 
@@ -71,57 +81,112 @@ def _words(text: str, columns: Collection[str]) -> list[str]:
     from formulaic.parser.algos import tokenize
 
     def in_python(word: re.Match[str]) -> str:
-        name = word[0].strip("`")
-        return _alias(name) if name in columns else _FROM_R.get(name, word[0])
+        if (name := word[0].strip("`")) in columns:
+            return _alias(name, "column")
+        owner, dot, method = name.partition(".")  # as in x.mean()
+        if owner in columns and dot and word[1] and name not in _FROM_R:
+            return f"{_alias(owner, 'column')}.{method}"
+        return _FROM_R.get(name, word[0])
 
     words = []
     for token in tokenize(text):
         word, kind = token.token, token.kind and token.kind.value
         if kind == "name" and word != ".":
             require_columns([word], columns)
-            word = f"`{word}`"
+            word = _alias(word, "term")
         elif kind == "python":
-            word = "{" + _IN_CALL.sub(in_python, word) + "}"
-        words.append("%in%" if word == "in" else word)
+            word = _IN_CALL.sub(in_python, word).strip()
+            _refuse_misread_logic(word)
+            word = "{" + word + "}"
+        words.append(word)
     return words
 
 
-def _alias(name: str) -> str:
-    """A column's name inside a call, where Python would misread Sepal.Length, yield or µg."""
-    plain = name.isidentifier() and unicodedata.is_normalized("NFKC", name)
-    return name if plain and not keyword.iskeyword(name) else f"_column_{name.encode().hex()}_"
+def _as_in_r(words: list[str]) -> list[str]:
+    """The right side with R's %in%. Arithmetic is refused: formulaic reads (x - 5)^2 as x."""
+    for before, word, after in zip(["+", *words], words, [*words[1:], "+"], strict=False):
+        if after in _POWERS and word not in (")", "."):
+            name = spelt(word).strip("{}")
+            raise ValueError(
+                f"In a formula a power crosses terms; for a square, write I({name}^2)."
+            )
+        intercept = word in ("0", "1") and {*before, *after} <= {"+", "-"}
+        if re.match(r"\.?\d", word) and not (intercept or before in _POWERS):
+            raise ValueError(
+                f"The formula has the number {word} among its terms; put arithmetic inside I(), as "
+                "in I(1 / x), and a column named by a number between backticks."
+            )
+        if word == "in" and after in ("(", "."):
+            raise ValueError("Write the terms after %in% as one interaction: a %in% b:c.")
+    return [":" if word == "in" else word for word in words]
+
+
+def _refuse_misread_logic(code: str) -> None:
+    """Python binds & and | before a comparison, and numpy takes True + True for True."""
+
+    def joins(node: ast.AST) -> bool:
+        return isinstance(getattr(node, "op", None), ast.BitAnd | ast.BitOr)
+
+    def is_truth(node: ast.AST) -> bool:
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "I":
+            return any(map(is_truth, node.args))
+        return isinstance(node, ast.Compare) or joins(node)
+
+    for node in ast.walk(ast.parse(code)):
+        match node:
+            case ast.Compare(left, _, others) if any(map(joins, [left, *others])):
+                raise ValueError(f"In {spelt(code)}, bracket each comparison: (x > 1) & (z > 2).")
+            case ast.BinOp(left, ast.Add(), right) if is_truth(left) and is_truth(right):
+                raise ValueError(f"In {spelt(code)}, add truth values as 1 * (x > 1) + (z > 2).")
+
+
+def _alias(name: str, role: str) -> str:
+    """A column's name as a "term" of its own, or as a "column" inside a call."""
+    return f"_{role}_{name.encode().hex()}_"
+
+
+def _own_name(alias: re.Match[str]) -> str:
+    return bytes.fromhex(alias[2]).decode()
 
 
 def spelt(text: str) -> str:
     """A name from formulaic, with the columns under their own names again."""
 
     def name(alias: re.Match[str]) -> str:
-        own = bytes.fromhex(alias[1]).decode()
-        return own if _WORD.fullmatch(own) else f"`{own}`"
+        own = _own_name(alias)
+        return own if alias[1] == "term" or _WORD.fullmatch(own) else f"`{own}`"
 
     return _ALIAS.sub(name, text)
 
 
-def _names_in(code: str) -> list[str]:
-    return [spelt("".join(name)).strip("`") for name in _NAME.findall(code)]
+def _names_in(code: str) -> set[str]:
+    return set(map(_own_name, _ALIAS.finditer(code)))
 
 
 def columns_read(terms: Iterable[Term], columns: Collection[str]) -> list[str]:
     """The columns that some terms of a formula use, in the order of the data."""
-    names: set[str] = set()
-    for factor in (factor for term in terms for factor in term.factors):
-        names.update([factor.expr] if factor.expr in columns else _names_in(factor.expr))
+    names = _names_in(" ".join(map(str, terms)))
     return [column for column in columns if column in names]
 
 
-def evaluated(terms: Any, columns: Mapping[str, Any]) -> Any:
-    """The frame of one side of a formula, or of an earlier frame's ``model_spec``."""
+def evaluated(terms: Any, columns: Mapping[str, Any], *, factors: bool = False) -> Any:
+    """The frame of one side of a formula, or of an earlier frame's ``model_spec``.
+
+    Truth values count as 0 and 1 in arithmetic. With ``factors``, a term of them is a factor, so
+    that treated:x has a slope in each group.
+    """
     import pandas as pd
     from formulaic import model_matrix
+    from formulaic.transforms import C
 
-    frame = pd.DataFrame({key: x for name, x in columns.items() for key in (name, _alias(name))})
+    context = _FUNCTIONS | {"I": lambda x: C(x) if factors and np.asarray(x).dtype == bool else x}
+    frame = {}
+    for name, x in columns.items():
+        truths = x.dtype == bool
+        frame[_alias(name, "column")] = numbers = x.astype(float) if truths else x
+        frame[_alias(name, "term")] = pd.Categorical(x) if truths and factors else numbers
     try:
-        return model_matrix(terms, frame, context=_FUNCTIONS, na_action="raise")
+        return model_matrix(terms, pd.DataFrame(frame), context=context, na_action="raise")
     except ValueError as error:
         if term := re.search("`(.*)` contains null", str(error).rpartition("`: ")[2]):
             raise ValueError(
@@ -151,6 +216,11 @@ def explained(formula: str, columns: Collection[str]) -> Iterator[None]:
             warnings.simplefilter("error", DataMismatchWarning)  # a level that the fit never saw
             yield
     except (FormulaicError, DataMismatchWarning, SyntaxError) as error:
+        if (unknown := re.search(r"name '(\w+)' is not", str(error))) and (
+            f"{unknown[1]}(" in formula
+        ):
+            remedy = _INSTEAD.get(unknown[1], "compute that term as a column of the data")
+            raise ValueError(f"A formula has no function {unknown[1]}(); {remedy}.") from None
         raise ValueError(
             f"The formula {formula!r} does not fit the data: "
             f"{spelt(str(error).splitlines()[0])} {_on_offer(columns)}"

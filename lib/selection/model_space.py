@@ -11,6 +11,7 @@ import math
 import numbers
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import TypeAlias
 
 import numpy as np
@@ -89,6 +90,7 @@ class ModelSpace:
 def model_space(terms: Sequence[Term], always: Names, model_prior: ModelPrior) -> ModelSpace:
     """Check the options that :func:`all_subsets` and :func:`search_subsets` share."""
     names = tuple(term.name for term in terms)
+    _refuse_overlap(terms)
     # A column that the user has multiplied out is an interaction if it is named as one.
     parts = [term.parts or frozenset(term.name.split(":")) for term in terms]
     margins = [
@@ -113,6 +115,22 @@ def model_space(terms: Sequence[Term], always: Names, model_prior: ModelPrior) -
         words += f"; always kept: {', '.join(np.array(names)[kept])}"
     widths = np.array([len(term.columns) for term in terms], dtype=np.intp)
     return ModelSpace(names, widths, kept, margins, log_weights, words)
+
+
+def _refuse_overlap(terms: Sequence[Term]) -> None:
+    """Refuse a:x + b:x without x: only the first gets x's column, so the second is not whole."""
+    present = {term.parts for term in terms}
+    for one, other in combinations([term for term in terms if term.factors], 2):
+        shared = one.parts & other.parts
+        if (
+            shared
+            and shared not in present
+            and one.parts ^ other.parts <= one.factors | other.factors
+        ):
+            raise ValueError(
+                f"{one.name} and {other.name} both contain {':'.join(sorted(shared))}, so they "
+                "cannot be chosen apart; add it to the formula as a term."
+            )
 
 
 def _mask(chosen: Names, names: tuple[str, ...]) -> Mask:

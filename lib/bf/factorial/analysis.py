@@ -11,8 +11,8 @@ from lib.bf import inputs
 from lib.bf.factorial.result import Anova
 from lib.bf.factorial.sensitivity import over_scales
 from lib.bf.factorial.study import Study
-from lib.bf.factorial.terms import marginal_models, read_terms, require_marginality
-from lib.bf.factorial.variables import read_variables
+from lib.bf.factorial.terms import Term, marginal_models, read_terms, require_marginality
+from lib.bf.factorial.variables import Variable, read_variables
 from lib.bf.prior_sensitivity import varied_by
 from lib.checks import as_number
 from lib.labelled import NanPolicy, named_columns
@@ -89,16 +89,15 @@ def anova(
     """
     columns = named_columns(data)
     parsed = read_terms(formula, columns)
+    texts = " + ".join(f"`{text}`" if text in columns else text for text in _names(always))
+    if texts:  # C(x) and I(x) count there too
+        parsed = parsed._replace(marks=read_terms(f"{formula} + {texts}", columns).marks)
     y, variables, omitted = read_variables(parsed, columns, _names(random), nan_policy)
     subjects = [name for name, variable in variables.items() if variable.random]
     terms = tuple(term for term in parsed.terms if not {*term} & {*subjects})
     require_marginality(terms, "The formula")
-    named = tuple(  # random terms that the formula spells out, each with its subject last
-        tuple(sorted(term, key=lambda name: name in subjects))
-        for term in parsed.terms
-        if term not in terms
-    )
-    texts = " + ".join(f"`{text}`" if text in columns else text for text in _names(always))
+    spelt_out = (_random_term(term, variables) for term in parsed.terms if term not in terms)
+    named = tuple({frozenset(term): term for term in spelt_out}.values())
     spelt = read_terms(f"{formula.partition('~')[0]} ~ {texts}", columns).terms if texts else ()
     asked = set(map(frozenset, spelt))
     kept = tuple(term for term in terms if frozenset(term) in asked)
@@ -119,6 +118,16 @@ def anova(
     study = Study(y, variables, terms, kept, named, bool(slopes), scales)
     log_b, errors = np.transpose([study.log_b(model) for model in models])
     return Anova(parsed.response, study, models, log_b, errors, omitted)
+
+
+def _random_term(term: Term, variables: Mapping[str, Variable]) -> Term:
+    """The term with its subject last. If each subject is in one group, group:subject is subject."""
+    parts = sorted((variables[name] for name in term), key=lambda part: part.random)
+    return tuple(
+        x.name
+        for x in parts
+        if not x.levels or all(s.varies(x) for s in parts if s.random and s is not x)
+    )
 
 
 def _names(names: str | Iterable[str] | None) -> list[str]:

@@ -31,13 +31,17 @@ class Formula(NamedTuple):
 
 def read_terms(formula: str, columns: Collection[str]) -> Formula:
     """The terms of ``"y ~ a * b"``, lowest order first. A name is a column, or else a formula."""
-    parsed, marks = read_formula(formula, columns), {}
+    parsed = read_formula(formula, columns)
+    marks: dict[str, str] = {}
 
     def name(expression: str) -> str:
         marked = _MARKED.fullmatch(expression)
         if expression in columns or not marked or marked[3] not in columns:
             return expression
-        marks[marked[3]] = marked[1]
+        if marks.setdefault(marked[3], marked[1]) != marked[1]:
+            raise ValueError(
+                f"{marked[3]} is marked both C() and I(); make it a factor or a slope."
+            )
         return marked[3]
 
     (response,), _, *terms = (
@@ -46,6 +50,8 @@ def read_terms(formula: str, columns: Collection[str]) -> Formula:
     )
     if any(response in term for term in terms):
         raise ValueError(f"Give {response!r} alone before the ~, and leave it out after.")
+    if ("1",) in terms:
+        raise ValueError("The column '1' has the name of the null model; rename it.")
     distinct = tuple({frozenset(term): term for term in terms}.values())
     return Formula(response, distinct, marks, columns_read([*parsed.lhs, *parsed.rhs], columns))
 
@@ -68,7 +74,7 @@ def require_marginality(terms: Terms, name: str) -> None:
             part = ":".join(x for x in term if x in lacking[0])
             raise ValueError(
                 f"{name} has {':'.join(term)} without {part}; write {' * '.join(term)}, since an "
-                "interaction is tested only beside its parts."
+                "interaction is tested only beside its parts. Name a nested factor in random=."
             )
 
 

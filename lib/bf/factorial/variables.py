@@ -21,6 +21,7 @@ _FEW_LEVELS = 6  # so few numbers, each of them repeated, are the levels of a de
 _MANY_VALUES = 12  # more than this are measurements, unless they are numbered off
 _SUBJECT = re.compile(r"(subj(ect)?|patient|participant|person|animal|rat|mouse)?\W?_?(id)?", re.I)
 _GROUP = re.compile(r"group|arm|cohort|sex|gender|genotype|strain|species", re.I)
+_LABELS = re.compile(rf"{_SUBJECT.pattern}|{_GROUP.pattern}|site|school|.*[\W_](id|code)", re.I)
 
 
 class Variable(NamedTuple):
@@ -81,6 +82,9 @@ def read_variables(
     parts = {name: _parts(name, data) for name in random}
     if formula.response in parts:
         raise ValueError(f"{formula.response} is the response; name the subjects in random=.")
+    for name, own in parts.items():
+        if fixed := [x for x in own if x in names and x not in parts and _SUBJECT.fullmatch(x)]:
+            raise ValueError(f"{fixed[0]} is random, as {name}; leave it out of the formula.")
     if (given := data.get(formula.response)) is not None:
         y = as_floats(given, formula.response)
         require_observations(given, {formula.response: y}, repeats=bool(random))
@@ -185,8 +189,10 @@ def _are_codes(variable: Variable, others: Collection[Variable]) -> bool:
     if distinct.size == 2 or (repeated and (distinct.size <= _FEW_LEVELS or np.ptp(counts) == 0)):
         return True
     whole = (distinct % 1 == 0).all()
-    numbered = whole and distinct[0] in (0, 1) and np.ptp(distinct) < 1.25 * distinct.size
-    few = distinct.size <= min(_MANY_VALUES, 0.7 * values.size)
+    dense = whole and np.ptp(distinct) < 1.25 * distinct.size
+    most = _MANY_VALUES if dense or np.median(counts) > 1 else _FEW_LEVELS
+    few = distinct.size <= min(most, 0.7 * values.size)
+    numbered = (dense and distinct[0] in (0, 1)) or (whole and _LABELS.fullmatch(variable.name))
     if numbered or few or (whole and repeated and even):
         name = variable.name if variable.name.isidentifier() else f"`{variable.name}`"
         raise ValueError(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,8 @@ from lib.checks import Floats, as_sample, quoted
 from lib.labelled import as_factor, complete_rows, is_categorical, named_columns, precision
 from lib.labelled.formulas import columns_read, evaluated, explained, read_formula, spelt
 from lib.models.linear.table import Predictors, Table, Term, as_table, factor_levels, pick_columns
+
+_TRUTHS = (False, True)
 
 
 def read_regression(X: Predictors | str, y: Any, nan_policy: str) -> tuple[Table, Any, int]:
@@ -29,12 +31,12 @@ def read_regression(X: Predictors | str, y: Any, nan_policy: str) -> tuple[Table
         label = f"The data's column {name!r}"
         labels = f"C({name})" in written and is_categorical(column)  # even if they spell numbers
         levels = as_factor(column, label).levels if labels else factor_levels(column, label)
-        inputs[name] = Term(name, (), levels)
+        inputs[name] = Term(name, (), levels or (_TRUTHS if is_categorical(column) else ()))
         numbers[name] = inputs[name].read(column, label)
     with explained(X, data):
         typed = _typed(inputs, numbers)
-        matrix = evaluated(parsed.rhs, typed)
-        response = columns.get(parsed.lhs[0].factors[0].expr)
+        matrix = evaluated(parsed.rhs, typed, factors=True)
+        response = columns.get(spelt(parsed.lhs[0].factors[0].expr))
         if response is None:  # computed, as in log(y)
             response = evaluated(parsed.lhs, typed).rename(columns=spelt).squeeze(axis=1)
     spec, values, epsilon = matrix.model_spec, _finite(matrix), precision(columns)
@@ -44,7 +46,8 @@ def read_regression(X: Predictors | str, y: Any, nan_policy: str) -> tuple[Table
         names = tuple(map(_plain_levels, spec.column_names[place]))
         if not names:
             raise ValueError(f"The term {':'.join(parts)!r} is constant, with one level; drop it.")
-        terms.append(Term(":".join(parts), names, parts=frozenset(parts), epsilon=epsilon))
+        factors = frozenset(spelt(x.expr) for x in term.factors if x in spec.factor_contrasts)
+        terms.append(Term(":".join(parts), names, (), frozenset(parts), factors, epsilon))
     code = _Coder(
         X, spec, {x: inputs[x] for x in columns_read(parsed.rhs, columns)}, numbers, values
     )
@@ -52,8 +55,9 @@ def read_regression(X: Predictors | str, y: Any, nan_policy: str) -> tuple[Table
 
 
 def _plain_levels(name: str) -> str:
-    """C(dose)[2] for C(dose)[T.2.0]."""
-    return re.sub(r"(\[-?\d+)\.0]", r"\1]", spelt(name).replace("[T.", "["))
+    """C(dose)[2] for C(dose)[T.2.0], and treated for treated[T.True]."""
+    name = spelt(name).replace("[T.True]", "").replace("[T.", "[")
+    return re.sub(r"(\[-?\d+)\.0]", r"\1]", name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +80,7 @@ class _Coder:
             for name, x in zip(names, columns, strict=True)
         }
         with explained(self.formula, names):
-            values = _finite(evaluated(self.spec, _typed(self.inputs, both)))
+            values = _finite(evaluated(self.spec, _typed(self.inputs, both), factors=True))
         again, rows = np.split(values, [len(self.values)])
         if (abs(again - self.values) > 1e-9 * np.ptp(self.values, axis=0)).any():
             raise ValueError(
@@ -87,15 +91,15 @@ class _Coder:
 
 
 def _typed(inputs: Mapping[str, Term], numbers: Mapping[str, np.ndarray]) -> dict[str, Any]:
-    """The columns as formulaic takes them: floats and categoricals."""
+    """The columns as formulaic takes them: floats, truth values and categoricals."""
     import pandas as pd
 
-    return {
-        name: pd.Categorical.from_codes(x, pd.Index(levels))
-        if (levels := inputs[name].levels)
-        else x
-        for name, x in numbers.items()
-    }
+    def typed(x: np.ndarray, levels: tuple[Hashable, ...]) -> Any:
+        if levels and levels[0] is False:  # 0 == False, and a category 0 is no truth value
+            return x == 1
+        return pd.Categorical.from_codes(x, pd.Index(levels)) if levels else x
+
+    return {name: typed(x, inputs[name].levels) for name, x in numbers.items()}
 
 
 def _finite(matrix: Any) -> Floats:

@@ -132,7 +132,8 @@ class Linear:
     @property
     def names(self) -> tuple[str, ...]:
         """The names of the coefficients."""
-        return ("intercept",) * self._intercept + self._table.names
+        intercept = "(intercept)" if "intercept" in self._table.names else "intercept"
+        return (intercept,) * self._intercept + self._table.names
 
     @property
     def dimension(self) -> int:

@@ -36,8 +36,9 @@ class Term(NamedTuple):
     name: str
     columns: tuple[str, ...]
     levels: tuple[Hashable, ...] = ()
-    #: What it is the product of, if it comes from a formula.
+    #: What it is the product of, if it comes from a formula, and which of those are factors.
     parts: frozenset[str] = frozenset()
+    factors: frozenset[str] = frozenset()
     epsilon: float = precision()
 
     def read(self, column: ArrayLike, name: str) -> np.ndarray:

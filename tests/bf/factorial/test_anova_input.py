@@ -60,6 +60,43 @@ def test_groups_may_number_their_own_subjects():
     assert once.columns["group"].endswith("within id")
 
 
+def test_subjects_nested_in_the_formula_count_once():
+    data = design(a=2, group=2, id=5).assign(id=lambda d: d.group + d.id)
+    expected = bf.anova("y ~ a + group", data, random="id").log_b10
+    for formula in "y ~ a + group / id", "y ~ a + group * id", "y ~ a + group + id %in% group":
+        assert dict(bf.anova(formula, data, random="id").log_b10) == dict(expected)
+
+
+def test_a_mark_counts_in_always_too():
+    data = DATA.assign(k=pd.factorize(DATA.b)[0])
+    assert bf.anova("y ~ a + k", data, always="I(k)").columns["k"].startswith("covariate")
+
+
+def test_a_covariate_may_be_called_mean():
+    expected = bf.anova("y ~ x", DATA).estimate.median
+    found = bf.anova("y ~ mean", DATA.rename(columns={"x": "mean"})).estimate.median
+    assert dict(found) == {"grand mean": expected["mean"], "mean": expected["x"]}
+
+
+def test_ties_alone_make_no_codes_but_a_name_can():
+    def read(name, values):
+        return bf.anova(f"y ~ {name}", {"y": np.sin(range(len(values))), name: values}).columns[
+            name
+        ]
+
+    assert read("birds", [0] * 8 + [5, 53, 55, 498, 527, 582, 1020]).startswith("covariate")
+    visits = np.repeat(np.arange(101, 131), [1, 2, 4] * 10)
+    assert read("pulse", visits).startswith("covariate")
+    for name, codes in [
+        ("subject", visits),
+        ("clinic_id", 7 * visits),
+        ("ward", [101] * 9 + [*range(102, 109)]),
+        ("dose", np.repeat(2.0 ** np.arange(-3, 5), 2)[1:]),
+    ]:
+        with pytest.raises(ValueError, match="may be codes"):
+            read(name, codes)
+
+
 def test_how_numbers_are_read():
     rng = np.random.default_rng(0)
     data = design(a=2, id=12, r=2).assign(
@@ -115,6 +152,9 @@ def test_how_numbers_are_read():
         ("y ~ a", DATA.assign(a=DATA.a.mask(DATA.x > 4, "a0 ")), {}, "both 'a0' and 'a0 '"),
         ("y ~ a", DATA.assign(a=np.where(DATA.x > 4, "Male", "male")), {}, "both 'Male' and"),
         ("y ~ a", DATA.assign(a=DATA.a.mask(DATA.x > 4, "")), {}, "a has a blank label"),
+        ("y ~ C(x) + a:I(x)", DATA, {}, "both C"),
+        ("y ~ a + id", DATA, {"random": "b:id"}, "id is random"),
+        ("y ~ `1`", DATA.rename(columns={"a": "1"}), {}, "null model; rename"),
         ("y ~ I(a)", DATA, {}, "holds categories"),
         ("y ~ id", DATA, {"random": "id"}, "no fixed term"),
         ("y ~ a", DATA, {"always": "b"}, "in the formula"),
