@@ -120,5 +120,5 @@ def test_an_output_widget_does_not_stall_its_cell_until_the_time_limit(root, mon
     monkeypatch.setattr(execution, "CELL_SECONDS", 60)
     write_chapter(root, "one", [code("import ipywidgets as w\nwith w.Output(): print(1)")])
     course, start = Course(root), time.monotonic()
-    execution.run(course, course.notebooks[0], course.notebooks[0].notebook, static=True)
+    execution.executed(course, root / "_build/outputs")
     assert time.monotonic() - start < execution.CELL_SECONDS
