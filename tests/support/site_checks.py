@@ -82,9 +82,13 @@ def opened(browser, url, faults, loaded=None, **context_options):
         faults.append(f"request to another host: {route.request.url}")
         route.abort()
 
+    def note_failure(request):
+        if request.failure != "net::ERR_ABORTED":  # as when a click leaves amid a link's preview
+            faults.append(f"failed to load: {request.url} ({request.failure})")
+
     context.route(lambda url: url.startswith(("http:", "https:")), refuse)
     page.on("pageerror", lambda error: faults.append(f"script error: {error}"))
-    page.on("requestfailed", lambda request: faults.append(f"failed to load: {request.url}"))
+    page.on("requestfailed", note_failure)
     if loaded is not None:
         page.on("request", lambda request: loaded.add(request.url))
     try:
