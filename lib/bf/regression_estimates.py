@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import stats
@@ -78,15 +78,13 @@ def slopes(g: float | None, scale: float, *, fit: CentredRegression) -> Effects:
     weights, centres, scales, df = posterior_under_g(fit, g, scale).marginals
     sigma = float(weights @ sigma_given(law_of_g(g, scale, fit.unexplained, n, p)[0], fit))
     spread, tails = (math.sqrt(n) * scale, 1) if g is None else (math.sqrt(g), math.inf)
-    errors = np.linalg.norm(np.linalg.inv(fit.factor[:p, :p]), axis=1) / fit.lengths[:p]
+    widths = spread * np.linalg.norm(fit.inverse, axis=1) / fit.lengths[:p]
+    without_intercept = Marginals(weights, centres[:, 1:], scales[:, 1:], df)
+    effects = coefficient_effects(fit.table.names, without_intercept, "the coefficient of")
     return Effects(
         {
-            name: Effect(
-                f"the coefficient of {name}",
-                StudentMixture(weights, centres[:, j + 1], scales[:, j + 1], df),
-                prior_given(sigma, spread * errors[j], tails),
-            )
-            for j, name in enumerate(fit.table.names)
+            name: replace(effects[name], prior=prior_given(sigma, width, tails))
+            for name, width in zip(fit.table.names, widths, strict=True)
         }
     )
 

@@ -11,7 +11,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.linalg import solve_triangular
 from scipy.sparse.linalg import lsqr
 
 from lib.checks import AccuracyError, Floats, Mask, Seed, as_count, as_probability
@@ -215,7 +214,7 @@ def _starts(full: CentredRegression | None, space: ModelSpace, rng: np.random.Ge
     count = int(np.clip(24_000 // p, 32, 192))  # enough for an error, and to keep numpy busy
     held = np.tile(space.always, (count, 1))
     if full is not None:
-        inverse = solve_triangular(full.factor[:p, :p], np.eye(p))
+        inverse = full.inverse
         inflation = (inverse**2).sum(axis=1)  # of each slope's variance, by the other columns
         if inflation.max() * LEAST_PIVOT > 0.5:  # the chains would bar some models as collinear
             raise AccuracyError(

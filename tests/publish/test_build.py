@@ -78,8 +78,11 @@ def test_speaker_notes_are_only_in_decks(built):
     assert files_with(built / "_build/html", NOTE) == {"slides/one.html", "slides/lecture.html"}
 
 
+PYTHON = "https://www.python.org/downloads/"
+
+
 def launch_links(root, page):
-    return {url for url in links(root, page) if url.startswith("http") and "python.org" not in url}
+    return {url for url in links(root, page) if url.startswith("http")} - {PYTHON}
 
 
 def test_no_repository_no_launch_buttons(built):

@@ -117,6 +117,11 @@ class CentredRegression:
         """1 − R², without the cancellation."""
         return min(float(self.factor[-1, -1] ** 2), 1.0)
 
+    @property
+    def inverse(self) -> Floats:
+        """The inverse of the predictors' part of the factor: a root of (X'X)⁻¹, standardised."""
+        return solve_triangular(self.factor[:-1, :-1], np.eye(len(self.factor) - 1))
+
     def in_units(self, standard_slopes: Floats) -> tuple[float, Floats]:
         """The intercept and slopes in the units of the data."""
         slopes = standard_slopes * self.lengths[-1] / self.lengths[:-1]

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
-from scipy.linalg import solve_triangular
 
 from lib.checks import EPSILON, AccuracyError, Floats
 from lib.labelled.rows import reorderings, row_labels
@@ -71,7 +70,7 @@ def _under_g_prior(fit: CentredRegression, prior: GPrior, y: Floats) -> Floats:
         raise ValueError("Leaving one out under a g-prior needs three or more rows; add data.")
     columns = (np.column_stack([fit.table.values, y]) - fit.means) / fit.lengths
     columns -= columns.mean(axis=0)  # what rounding left of a large mean
-    X, root = columns[:, :p], solve_triangular(fit.factor[:p, :p], np.eye(p))
+    X, root = columns[:, :p], fit.inverse
     h, rounding = _leverages(X, root)
     fitted = X @ (root @ fit.factor[:p, p])
     e = columns[:, p] - fitted

@@ -263,7 +263,7 @@ def posterior_under_g(fit: CentredRegression, g: float | None, scale: float) -> 
     gs, weights = law_of_g(g, scale, fit.unexplained, n, p)
     s = (gs / (1 + gs))[:, None]
     sigma = sigma_given(gs, fit)
-    inverse = solve_triangular(fit.factor[:p, :p], np.eye(p))
+    inverse = fit.inverse
     # From the slopes of the standardised columns to the coefficients, the intercept first.
     root = np.vstack([-fit.means[:p], np.eye(p)]) / fit.lengths[:p] @ inverse
     level = np.eye(p + 1, 1)

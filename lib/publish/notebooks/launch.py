@@ -60,27 +60,27 @@ class Places:
 
 def find_places(course: Course, launch: Launch, *, withholds: bool = False) -> Places:
     """No link opens a private repository, nor one with solutions that the edition withholds."""
-    buttons = course.config.get("launch_buttons") or {}
+    buttons = course.setting("launch_buttons")
     own = find_repository(course, launch.repository, launch.branch)
     binder = _address("Binder", buttons.get("binderhub_url") or "https://mybinder.org")
     opened, remark = own, ""
     if students := students_repository(course, launch.students_repository):
         opened = replace(parse(students), branch=STUDENTS_BRANCH, folder="")
-    elif launch.private or (course.config.get("repository") or {}).get("private"):
+    elif launch.private or course.setting("repository", "private"):
         opened = None
     elif own and withholds:
         opened, remark = None, f"{own.url} holds the solutions, so no launch link opens it."
     elif own and not _binder_finds_its_files(course, own):
         binder, remark = "", "There is no Binder link, as the repository's root has no binder/."
     remark += " `bayes-course share` makes one for students; see docs/teaching.md." * bool(remark)
-    baseurl = (course.config.get("html") or {}).get("baseurl")
+    baseurl = course.setting("html").get("baseurl")
     book = _address("book's address", launch.url or baseurl)
     hub = _address("JupyterHub", launch.jupyterhub or buttons.get("jupyterhub_url"))
     return Places(book, book or (own.github_pages if own else ""), hub, binder, own, opened, remark)
 
 
 def students_repository(course: Course, given: str) -> str:
-    buttons = course.config.get("launch_buttons") or {}
+    buttons = course.setting("launch_buttons")
     return given or str(buttons.get("students_repository") or "")
 
 

@@ -59,7 +59,7 @@ def parse(url: str, branch: str = "") -> Repository:
 
 def find_repository(course: Course, url: str = "", branch: str = "") -> Repository | None:
     """The one given, or that of ``_config.yml``, or the git remote if it is on a public host."""
-    settings = course.config.get("repository") or {}
+    settings = course.setting("repository")
     url, branch = url or settings.get("url") or "", str(branch or settings.get("branch") or "")
     origin = _git(course, "remote", "get-url", "origin")
     remote = parse(origin, branch) if ADDRESS.fullmatch(origin) else None

@@ -106,7 +106,8 @@ def test_words_in_an_equation_have_the_form_that_the_schema_allows(tmp_path):
     assert words[1].attrib == {"b": "1", "i": "0"}
 
 
-def test_an_equation_written_on_one_line_keeps_its_meaning(tmp_path):
+@pytest.mark.parametrize("form", [r"\({}\)", r"\[{}\]"])
+def test_an_equation_written_on_one_line_keeps_its_meaning(tmp_path, form):
     expected = {
         r"\frac{a+b}{2c} = \frac12": "(a+b)/(2c)=1/2",
         r"\frac1n \log \frac{p}{q}": "(1/n)log(p/q)",
@@ -116,7 +117,7 @@ def test_an_equation_written_on_one_line_keeps_its_meaning(tmp_path):
         r"\matrix{a \cr b}": "ab",
         r"\thetaa": r"\thetaa",
     }
-    converted = equations.convert([rf"\[{tex}\]" for tex in expected], Typesetter(tmp_path).typeset)
+    converted = equations.convert(map(form.format, expected), Typesetter(tmp_path).typeset)
     assert ["".join(one.text.split()) for one in converted.values()] == list(expected.values())
 
 

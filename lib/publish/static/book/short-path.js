@@ -15,10 +15,11 @@ for (const choice of Book.all(".core-only")) {
     });
     heading.after(button);
   }
-  skip(Book.memory.get("core-only", "") ?? false);
+  const restore = () => skip(Book.memory.get("core-only", "") ?? false);
+  restore();
   choice.addEventListener("change", () => {
     Book.memory.set("core-only", choice.checked || undefined, "");
     skip(choice.checked);
   });
-  document.addEventListener("book-forget", () => skip(Book.memory.get("core-only", "") ?? false));
+  document.addEventListener("book-forget", restore);
 }
