@@ -25,9 +25,12 @@ def work_folder(course: Course) -> Path:
 
 
 def taking_turns(course: Course) -> FileLock:
-    """Commands on one course share a work folder, so each waits for the one before."""
+    """Commands on one course share a work folder, so each waits for the one before.
+
+    A command that has its turn may ask again.
+    """
     work_folder(course).mkdir(parents=True, exist_ok=True)
-    return FileLock(work_folder(course) / "lock")
+    return FileLock(work_folder(course) / "lock", is_singleton=True)
 
 
 @contextmanager

@@ -2,13 +2,16 @@ import re
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 from sample_course import SECRETS, command, files_with, second_chapter, text, write_chapter
 
+from lib.publish.publishing import remember, taking_turns
 from lib.publish.read.course import Course, CourseError
+from lib.publish.read.edition import Edition
 from lib.publish.site import serving
 
 PATIENCE = 120_000  # milliseconds
@@ -49,6 +52,18 @@ def test_an_open_page_follows_the_edits_and_the_folder_keeps_its_edition(root, n
     expect(page.get_by_text("Third words")).to_be_attached(timeout=PATIENCE)
     assert not files_with(root / "_build/html", *SECRETS, "/.build")
     page.close()
+
+
+def test_a_folder_that_is_limited_while_a_rebuild_waits_its_turn_stays_so(root, next_build):
+    course, site = Course(root), root / "_build/html"
+    next_build()
+    assert files_with(site, *SECRETS)
+    with taking_turns(course):
+        write_chapter(root, "two", [*second_chapter(), text("More words")])
+        time.sleep(1.5)  # for the server to see the edit
+        remember(Edition(course, root / "_build/outputs", "none"), site)
+    next_build()
+    assert files_with(site, "more words") and not files_with(site, *SECRETS)
 
 
 def test_a_busy_port_is_refused_even_where_it_could_be_shared(root, monkeypatch):

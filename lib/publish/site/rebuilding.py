@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from lib.publish.notebooks.launch import Launch
+from lib.publish.publishing import recorded_choice, taking_turns
 from lib.publish.read.course import Course, CourseError
 
 
@@ -20,10 +21,13 @@ class Builder:
         self.root, self.out = root, out
         self._start()
 
-    def build(self, solutions: str | None) -> Iterator[str]:
-        """Build the site, yielding "" when its pages can be shown, and anything that goes wrong."""
+    def build(self, solutions: str | None, ours: set[str | None]) -> Iterator[str]:
+        """Build the site, yielding "" when its pages can be shown, and anything that goes wrong.
+
+        A folder whose edition is not among ``ours`` was written by another command, and keeps it.
+        """
         try:
-            self._pipe.send(solutions)
+            self._pipe.send((solutions, ours))
             yield from iter(self._pipe.recv, None)
         except (EOFError, OSError):
             self.restart()
@@ -47,11 +51,13 @@ def _work(pipe: Connection, root: Path, out: Path) -> None:
     gc.set_threshold(1_000_000)  # collect mostly between builds, when there is time for it
     with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         while True:
-            solutions, on_pages = pipe.recv(), partial(pipe.send, "")
+            (solutions, ours), on_pages = pipe.recv(), partial(pipe.send, "")
             try:
-                building.build(
-                    Course(root), out, solutions=solutions, launch=Launch(), on_pages=on_pages
-                )
+                with taking_turns(course := Course(root)):  # until then the edition may change
+                    choice = solutions if recorded_choice(out) in ours else None
+                    building.build(
+                        course, out, solutions=choice, launch=Launch(), on_pages=on_pages
+                    )
             except (CourseError, OSError) as error:
                 print(f"bayes-course: {error}", file=sys.stderr)
                 pipe.send(str(error))

@@ -74,8 +74,9 @@ def serve(course: Course, out: Path, port: int, solutions: str | None) -> None:
         built = path.is_relative_to(out) or {"_build", "__pycache__"} & set(parts)
         return not built and not any(part.startswith(".") or part.endswith("~") for part in parts)
 
-    def rebuild(choice: str | None) -> None:
-        for server.fault in builder.build(choice):
+    def rebuild() -> None:
+        ours = {solutions} if server.build else {solutions, held_before}
+        for server.fault in builder.build(solutions, ours):
             server.build = server.build if server.fault else os.urandom(8).hex()
         print(f"Serving http://localhost:{server.server_port}/ (Ctrl+C stops)", flush=True)
 
@@ -85,14 +86,11 @@ def serve(course: Course, out: Path, port: int, solutions: str | None) -> None:
     )
     next(changes)  # watching starts here, so that an edit during the first build counts
     held_before = recorded_choice(out)
-    rebuild(solutions)
+    rebuild()
     for changed in filter(None, changes):
         if any(Path(name).is_relative_to(LIB) for _, name in changed):
             builder.restart()
-        # Another command may have made this folder a students' edition in the meantime.
-        ours = (solutions,) if server.build else (solutions, held_before)
-        solutions = solutions if recorded_choice(out) in ours else None
-        rebuild(solutions)
+        rebuild()
 
 
 def _listen(port: int, out: Path) -> _Server:
