@@ -14,9 +14,11 @@ else:
     def __getattr__(name: str) -> object:
         if find_spec(f"lib.{name}"):
             return import_module(f"lib.{name}")
-        if name == "__all__" or (name[0] != "_" and name in __dir__()):
+        if name == "__all__":
+            return sorted(key for key in vars(import_module("lib.public")) if key[0] != "_")
+        if name[0] != "_" and name in __dir__():
             return globals().setdefault(name, getattr(import_module("lib.public"), name))
         raise AttributeError(f"module 'lib' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return [*import_module("lib.public").__all__, "datasets"]
+        return [*__getattr__("__all__"), "datasets"]

@@ -3,19 +3,3 @@
 from lib.distances.divergences import bhattacharyya, chernoff, hellinger, kl, log_bhattacharyya
 from lib.distances.risk import Overlap, least_n, overlap
 from lib.distances.total_variation import affinity, log_affinity, maximal_coupling, tv, tv_set
-
-__all__ = [
-    "Overlap",
-    "affinity",
-    "bhattacharyya",
-    "chernoff",
-    "hellinger",
-    "kl",
-    "least_n",
-    "log_affinity",
-    "log_bhattacharyya",
-    "maximal_coupling",
-    "overlap",
-    "tv",
-    "tv_set",
-]

@@ -6,16 +6,3 @@ from lib.laws.build import mixture, point, restrict
 from lib.laws.family import Family
 from lib.laws.law import Law
 from lib.laws.piece import Piece
-
-__all__ = [
-    "Atoms",
-    "Family",
-    "Law",
-    "LawLike",
-    "Piece",
-    "as_law",
-    "mixture",
-    "named_law",
-    "point",
-    "restrict",
-]

@@ -7,21 +7,3 @@ from lib.models.iid import IID
 from lib.models.normal import NormalEffect, NormalKernel, NormalMean
 from lib.models.positive import ExponentialRate, UniformBound
 from lib.models.sufficient import SufficientModel, require_all
-
-__all__ = [
-    "IID",
-    "BetaKernel",
-    "Description",
-    "ExponentialRate",
-    "GammaKernel",
-    "Model",
-    "NormalEffect",
-    "NormalKernel",
-    "NormalMean",
-    "ParetoKernel",
-    "PoissonRate",
-    "Proportion",
-    "SufficientModel",
-    "UniformBound",
-    "require_all",
-]

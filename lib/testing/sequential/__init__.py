@@ -4,15 +4,3 @@ from lib.testing.sequential.bayes import BayesSequentialTest, bayes_sequential_t
 from lib.testing.sequential.e_values import ConfidenceSequence, confidence_sequence, e_test
 from lib.testing.sequential.rule import SequentialRun, SequentialTest
 from lib.testing.sequential.wald import LikelihoodRatioTest, sprt
-
-__all__ = [
-    "BayesSequentialTest",
-    "ConfidenceSequence",
-    "LikelihoodRatioTest",
-    "SequentialRun",
-    "SequentialTest",
-    "bayes_sequential_test",
-    "confidence_sequence",
-    "e_test",
-    "sprt",
-]
