@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -93,7 +93,7 @@ def _merged(intervals: Iterable[Interval]) -> tuple[Interval, ...]:
     return tuple(merged)
 
 
-@dataclass(frozen=True, init=False, repr=False, eq=False)
+@dataclass(frozen=True, init=False, repr=False)
 class Region:
     """A finite union of intervals and points; combine regions with ``|``, ``&``, ``~`` and ``-``.
 
@@ -114,7 +114,7 @@ class Region:
     """
 
     intervals: tuple[Interval, ...]
-    variable: str | None
+    variable: str | None = field(compare=False)
 
     def __init__(self, intervals: Iterable[Interval] = (), variable: str | None = None) -> None:
         object.__setattr__(self, "intervals", _merged(intervals))
@@ -361,12 +361,6 @@ class Region:
     def __contains__(self, x: float) -> bool:
         return bool(self.contains(x))
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Region) and self.intervals == other.intervals
-
-    def __hash__(self) -> int:
-        return hash(self.intervals)
-
     def __reduce__(self) -> str | tuple[object, ...]:
         return "REALS" if self is REALS else (Region, (self.intervals, self.variable))
 
@@ -381,7 +375,7 @@ class Region:
         return self.describe(_SYMBOLS.get(self.variable, str(self.variable)))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, unsafe_hash=True)
 class Variable:
     """A symbol whose comparisons with numbers are regions: ``theta`` or ``stat``.
 
@@ -439,9 +433,6 @@ class Variable:
 
     def __ne__(self, value: float) -> Region:  # type: ignore[override]
         return ~(self == value)
-
-    def __hash__(self) -> int:
-        return hash((self.name, self.centre, self.folded))
 
     def __sub__(self, value: float) -> Variable:
         if self.folded:

@@ -117,6 +117,14 @@ def format_log(log_value: float, digits: int = 4) -> str:
     return f"{mantissa:g} × 10^{exponent}"
 
 
+def format_logs(log_values: Numbers) -> str:
+    """The same for a number or an array, which is cut short if it is long."""
+    formatter: Any = {"all": lambda value: format_log(float(value))}
+    return np.array2string(
+        np.asarray(log_values), separator=", ", threshold=10, formatter=formatter
+    )
+
+
 def _spell(symbol: str) -> str:
     """A symbol in ASCII: by the table, as a Greek letter's name, or without its accents."""
     words = unicodedata.name(symbol, "").split()

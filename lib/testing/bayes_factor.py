@@ -23,7 +23,7 @@ from scipy.special import expit
 
 from lib.checks import AccuracyError, Numbers, as_floats, as_probability
 from lib.labelled import align
-from lib.results import Result, format_log, named_array, plain, read_only
+from lib.results import Result, format_log, format_logs, named_array, plain, read_only
 from lib.testing.effects import Effect, Effects
 from lib.testing.loss import TIE_TOLERANCE, ZERO_ONE, Loss, as_loss
 
@@ -369,14 +369,8 @@ class BayesFactor(Result):
     def _headline(self) -> str:
         favours = np.asarray(self.favours)
         if np.ndim(self.log_b01):
-            values = np.array2string(
-                self._logs,
-                separator=", ",
-                threshold=10,
-                formatter={"float_kind": lambda value: format_log(float(value))},
-            )
             return (
-                f"B01 = {values}: the data favour H0 in {np.sum(favours == 'H0')} "
+                f"B01 = {format_logs(self._logs)}: the data favour H0 in {np.sum(favours == 'H0')} "
                 f"and H1 in {np.sum(favours == 'H1')} of {favours.size} cases."
             )
         verdict = {"H0": "H0 over H1", "H1": "H1 over H0", "neither": "neither H0 nor H1"}

@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,7 +18,7 @@ from lib.models.base import Model
 from lib.models.priors import ConditionalPrior
 from lib.models.sufficient import SufficientModel
 from lib.regions import Region, as_region, theta
-from lib.results import Plottable, Result, format_log, plain
+from lib.results import Plottable, Result, format_log, format_logs, plain
 from lib.testing.effects import Effect, NumericalLaw
 from lib.testing.hypotheses import Hypotheses
 from lib.testing.loss import ZERO_ONE, Loss, as_loss
@@ -413,13 +412,8 @@ class Posterior(PosteriorLaw, Plottable):
 
     def __str__(self) -> str:
         problem = self.problem
-        formatter: Any = {"all": format_log}
-        p0, p1 = (
-            np.array2string(np.asarray(logs), separator=", ", threshold=10, formatter=formatter)
-            for logs in (self.log_p0, self.log_p1)
-        )
         return (
-            f"P(H0 | x) = {p0} and P(H1 | x) = {p1}.\n"
+            f"P(H0 | x) = {format_logs(self.log_p0)} and P(H1 | x) = {format_logs(self.log_p1)}.\n"
             f"  H0: {problem.h0}, with prior probability {format_log(problem.log_w0)}\n"
             f"  H1: {problem.h1}, with prior probability {format_log(problem.log_w1)}"
         )

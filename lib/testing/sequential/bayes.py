@@ -159,10 +159,8 @@ def _bernoulli_induction(
     width = math.ceil(most - fewest) + 4  # a window of counts, with a spare one at each end
     require_feasible(4 * width * last)
     first = np.floor(fewest + centre * np.arange(last + 1)) - 1
-    corner, across = (
-        start + slope * (first - centre * np.arange(last + 1)),
-        np.arange(width) * slope,
-    )
+    corner = start + slope * (first - centre * np.arange(last + 1))
+    across = np.arange(width) * slope
     ends, value = np.full((last + 1, 2), costs.indifference), costs.of_stopping(corner[-1] + across)
     for n in reversed(range(last)):
         z = corner[n] + across

@@ -20,18 +20,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from lib.checks import (
-    AccuracyError,
-    Floats,
-    Integers,
-    Numbers,
-    as_probability,
-)
+from lib.checks import AccuracyError, Floats, Integers, Numbers, as_probability
 from lib.laws import LawLike, as_law
 from lib.models import NormalMean, Proportion
 from lib.models.dirichlet import log_occam
 from lib.numerics.roots import run_below
-from lib.numerics.special.gamma import deviance
+from lib.numerics.special.beta import log_likelihood_drop
 from lib.regions import REALS
 from lib.results import Plottable, read_only
 from lib.testing.loss import TIE_TOLERANCE
@@ -108,8 +102,7 @@ class _ETest(SequentialTest):
 
         def log_e(s: Numbers) -> Floats:
             s = np.clip(s, 0, trials)
-            misfit = deviance(s, trials * self.theta0)
-            misfit += deviance(trials - s, trials * (1 - self.theta0))
+            misfit = log_likelihood_drop(s, trials - s, self.theta0, 1 - self.theta0)
             return log_occam((s, trials - s), self.prior) + misfit
 
         trials = np.maximum(np.ravel(n), 1).astype(float)

@@ -23,14 +23,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from lib.checks import (
-    AccuracyError,
-    Floats,
-    Numbers,
-    as_number,
-    as_probability,
-    as_sample,
-)
+from lib.checks import AccuracyError, Floats, Numbers, as_number, as_probability, as_sample
 from lib.models import NormalMean, Proportion
 from lib.models.sufficient import LARGEST_N
 from lib.testing.sequential.panels import Panels, bell
