@@ -151,7 +151,7 @@ class ABTest(BayesFactor):
             hints = -failing * np.asarray(psi.hints)  # since d log p = (1 − p) d logit p
             region = inputs.beyond(0, -side) & (abs(theta) < 2 * _FARTHEST_LOG_ODDS + 9 * scale)
             ratio = Updated(partial(arms.log_density_of_ratio, scale=scale), hints, region)
-            return Transformed(ratio, np.expm1, np.log1p, np.exp)
+            return Transformed(ratio, np.expm1, np.log1p, np.exp, (-1, math.inf))
 
         return Effect("the lift of B over A", law(arms), law(Arms(0, 0, 0, 0)))
 

@@ -179,7 +179,8 @@ def _estimate(r: float, unexplained: float, n: float, alpha: float, side: int) -
     hints = (observed * n + math.sqrt(n + 2 * alpha) * AROUND_PEAK) / (n + 2 * alpha)
     of_z = Updated(partial(_log_posterior, r, observed, n, alpha), hints, inputs.beyond(0, side))
     prior = restrict(stats.beta(alpha, alpha, -1, 2), inputs.beyond(0, side))
-    return Effect("the correlation ρ", Transformed(of_z, np.tanh, np.arctanh, _tanh_slope), prior)
+    posterior = Transformed(of_z, np.tanh, np.arctanh, _tanh_slope, (-1, 1))
+    return Effect("the correlation ρ", posterior, prior)
 
 
 def _log_posterior(r: float, observed: float, n: float, alpha: float, z: Floats) -> Floats:

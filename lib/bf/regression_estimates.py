@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,9 +13,9 @@ from scipy.stats import nbinom
 
 from lib.checks import AccuracyError, Floats, Numbers
 from lib.models.linear.least_squares import CentredRegression
-from lib.models.linear.priors import Marginals, law_of_g, posterior_under_g, sigma_given
+from lib.models.linear.priors import Marginals, law_of_g, posterior_under_g
 from lib.results import plain
-from lib.testing.effects import AROUND_PEAK, Distribution, Effect, Effects, NumericalLaw
+from lib.testing.effects import AROUND_PEAK, Effect, Effects, NumericalLaw, Transformed
 
 _NEGLIGIBLE = 1e-12  # the share of a mixture that may be left out
 _MOST_PARTS = 10**6  # a quantile of a larger mixture takes seconds
@@ -60,33 +60,26 @@ def prior_given(sigma: float, scale: float, df: float = 1) -> PriorGivenSigma:
     return PriorGivenSigma(np.ones(1), np.zeros(1), np.array([sigma * scale]), df, sigma)
 
 
-def coefficient_effects(names: Sequence[str], marginals: Marginals, words: str) -> Effects:
+def coefficient_effects(names: Sequence[str], marginals: Marginals) -> Effects:
     """An estimate for each coefficient, other than those of reference levels, which are 0."""
     weights, centres, scales, df = marginals
-    return Effects(
-        {
-            name: Effect(f"{words} {name}", StudentMixture(weights, centre, scale, df))
-            for name, centre, scale in zip(names, centres.T, scales.T, strict=True)
-            if scale.any()
-        }
-    )
+    effects: dict[Hashable, Effect] = {
+        name: Effect(f"the coefficient of {name}", StudentMixture(weights, centre, scale, df))
+        for name, centre, scale in zip(names, centres.T, scales.T, strict=True)
+        if scale.any()
+    }
+    return Effects(effects)
 
 
 def slopes(g: float | None, scale: float, *, fit: CentredRegression) -> Effects:
     """The slopes' posteriors under H1, in the units of the data, beside their priors."""
     n, p = fit.table.values.shape
-    weights, centres, scales, df = posterior_under_g(fit, g, scale).marginals
-    sigma = float(weights @ sigma_given(law_of_g(g, scale, fit.unexplained, n, p)[0], fit))
+    names, posterior = fit.table.names, posterior_under_g(fit, g, scale)
+    effects = coefficient_effects(["intercept", *names], posterior.marginals)
     spread, tails = (math.sqrt(n) * scale, 1) if g is None else (math.sqrt(g), math.inf)
     widths = spread * np.linalg.norm(fit.inverse, axis=1) / fit.lengths[:p]
-    without_intercept = Marginals(weights, centres[:, 1:], scales[:, 1:], df)
-    effects = coefficient_effects(fit.table.names, without_intercept, "the coefficient of")
-    return Effects(
-        {
-            name: replace(effects[name], prior=prior_given(sigma, width, tails))
-            for name, width in zip(fit.table.names, widths, strict=True)
-        }
-    )
+    priors = {x: prior_given(posterior.sigma, w, tails) for x, w in zip(names, widths, strict=True)}
+    return Effects({name: replace(effects[name], prior=priors[name]) for name in names})
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,25 +102,16 @@ class GammaMixture(NumericalLaw):
         return float(self.weights @ gammainc(self.shapes, x / self.scales))
 
 
-@dataclass(frozen=True, eq=False)
-class Share:
-    """The law of φ / (1 + φ), from that of the ``odds`` φ."""
+def _share(odds: Numbers) -> Numbers:
+    return odds / (1 + odds)
 
-    odds: Distribution
 
-    def pdf(self, x: Numbers) -> Numbers:
-        inside = np.greater(x, 0) & np.less(x, 1)
-        x = np.where(inside, x, 0.5)
-        return plain(inside * self.odds.pdf(x / (1 - x)) / (1 - x) ** 2)
+def _odds(share: Numbers) -> Numbers:
+    return share / (1 - share)
 
-    def cdf(self, x: Numbers) -> Numbers:
-        x = np.clip(x, 0, 1)
-        with np.errstate(divide="ignore"):
-            return self.odds.cdf(x / (1 - x))
 
-    def ppf(self, q: Numbers) -> Numbers:
-        odds = self.odds.ppf(q)
-        return odds / (1 + odds)
+def _slope_of_share(odds: Numbers) -> Numbers:
+    return (1 + odds) ** -2
 
 
 def share_explained(g: float | None, scale: float, r2: float, n: float, p: float) -> Effect:
@@ -156,4 +140,7 @@ def share_explained(g: float | None, scale: float, r2: float, n: float, p: float
         else stats.gamma(p / 2, scale=2 * g / n)
     )
     posterior = GammaMixture(*np.hstack(parts))
-    return Effect("the share of variance explained", Share(posterior), Share(prior))
+    shares = (
+        Transformed(law, _share, _odds, _slope_of_share, (0, 1)) for law in (posterior, prior)
+    )
+    return Effect("the share of variance explained", *shares)

@@ -91,7 +91,8 @@ def regression(
     listed = f" ({' + '.join(names)})" if table.labelled and len(names) <= _MOST_LISTED else ""
     subject = f" of {name}" if (name := column_name(response)) else ""
     return BayesFactor(
-        *_test(r2, fit.unexplained, float(n), float(p), *prior, listed),
+        -_log_b10(r2, fit.unexplained, float(n), float(p), *prior),
+        *_hypotheses(p, *prior, listed),
         basis=("regression", np.sort(table.response(response)).tobytes()),
         estimator=partial(slopes, *prior, fit=fit),
         data=f"{n:,} observations{subject}{left_out(omitted)}",
@@ -129,15 +130,16 @@ def regression_from_r2(
       H0: the intercept alone
       H1: the intercept and 2 slopes, with the Zellner-Siow prior
     """
-    share = inputs.as_summary(r2, "r2")
-    inputs.require((share >= 0) & (share <= 1), share, "r2", "give the unadjusted R², from 0 to 1")
-    sizes = inputs.as_counts(n, "n", least=3), inputs.as_counts(p, "p", least=1)
-    inputs.require(sizes[1] <= _MOST_SLOPES, sizes[1], "p", "give at most 10^6 slopes")
+    r2 = inputs.as_summary(r2, "r2")
+    inputs.require((r2 >= 0) & (r2 <= 1), r2, "r2", "give the unadjusted R², from 0 to 1")
+    n, p = inputs.as_counts(n, "n", least=3), inputs.as_counts(p, "p", least=1)
+    inputs.require(p <= _MOST_SLOPES, p, "p", "give at most 10^6 slopes")
     prior = _as_prior(g, scale)
     return BayesFactor(
-        *_test(share, 1 - share, *sizes, *prior),
-        basis=("regression from R²", sizes[0]),
-        estimator=partial(share_explained, *prior, share, *sizes),
+        -_log_b10(r2, 1 - r2, n, p, *prior),
+        *_hypotheses(p, *prior),
+        basis=("regression from R²", n),
+        estimator=partial(share_explained, *prior, r2, n, p),
     )
 
 
@@ -148,27 +150,22 @@ def _as_prior(g: ArrayLike | None, scale: ArrayLike) -> tuple[Numbers, Numbers]:
     return None if g is None else inputs.as_scale(g, "g"), r
 
 
-def _test(
-    r2: Numbers,
-    unexplained: Numbers,
-    n: Numbers,
-    p: Numbers,
-    g: Numbers,
-    r: Numbers,
-    terms: str = "",
-) -> tuple[Numbers, str, str]:
-    """log B01, and the hypotheses in words."""
+def _log_b10(
+    r2: Numbers, unexplained: Numbers, n: Numbers, p: Numbers, g: Numbers, r: Numbers
+) -> Numbers:
     inputs.common_shape(r2=r2, n=n, p=p, g=g, scale=r)
     inputs.require(n >= p + 2, n, "n", "that is too few rows: give at least p + 2")
-    if g is None:
-        remedy = "a perfect fit makes the Zellner-Siow factor infinite. Give an R² below 1, or a g"
-        inputs.require(unexplained > 0, r2, "r2", remedy)
-        log_b10 = log_b10_over_g(CAUCHY_SLOPES, n * r**2, r2, unexplained, n, p)
-        scale = inputs.in_words(r, "various")
-        prior = "the Zellner-Siow prior" + ("" if scale == "1" else f" (scale {scale})")
-    else:
-        log_b10 = log_b10_given_g(unexplained, n, p, g, explained=r2)
+    if g is not None:
+        return log_b10_given_g(unexplained, n, p, g, explained=r2)
+    remedy = "a perfect fit makes the Zellner-Siow factor infinite. Give an R² below 1, or a g"
+    inputs.require(unexplained > 0, r2, "r2", remedy)
+    return log_b10_over_g(CAUCHY_SLOPES, n * r**2, r2, unexplained, n, p)
+
+
+def _hypotheses(p: Numbers, g: Numbers, r: Numbers, terms: str = "") -> tuple[str, str]:
+    count, scale = inputs.in_words(p, "p"), inputs.in_words(r, "various")
+    prior = "the Zellner-Siow prior" + ("" if scale == "1" else f" (scale {scale})")
+    if g is not None:
         prior = f"Zellner's g-prior (g = {inputs.in_words(g, 'various')})"
-    count = inputs.in_words(p, "p")
     words = "1 slope" if count == "1" else f"{count} slopes"
-    return -log_b10, "the intercept alone", f"the intercept and {words}{terms}, with {prior}"
+    return "the intercept alone", f"the intercept and {words}{terms}, with {prior}"

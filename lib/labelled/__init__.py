@@ -5,7 +5,6 @@ imported to read data, since a user who holds one of their objects has imported 
 """
 
 from lib.labelled.columns import (
-    Factor,
     as_factor,
     by_name,
     has_columns,
@@ -17,24 +16,3 @@ from lib.labelled.counts import by_category, require_names, with_row_labels
 from lib.labelled.missing import NanPolicy, check_missing, complete_rows, left_out
 from lib.labelled.observations import require_observations
 from lib.labelled.rows import align, align_cells, require_same_order
-
-__all__ = [
-    "Factor",
-    "NanPolicy",
-    "align",
-    "align_cells",
-    "as_factor",
-    "by_category",
-    "by_name",
-    "check_missing",
-    "complete_rows",
-    "has_columns",
-    "is_categorical",
-    "left_out",
-    "named_columns",
-    "precision",
-    "require_names",
-    "require_observations",
-    "require_same_order",
-    "with_row_labels",
-]

@@ -184,25 +184,22 @@ class Updated(NumericalLaw):
 
 @dataclass(frozen=True, eq=False)
 class Transformed:
-    """The law of f(X), for a rising function f with the given inverse and slope."""
+    """The law of f(X), for a rising function f with the given inverse, slope and range."""
 
     law: Distribution
     f: Callable[[Numbers], Numbers]
     inverse: Callable[[Numbers], Numbers]
     slope: Callable[[Numbers], Numbers]
-
-    def _back(self, y: Numbers) -> Numbers:
-        with np.errstate(divide="ignore"):
-            return self.inverse(np.clip(y, self.f(-math.inf), self.f(math.inf)))
+    ends: tuple[float, float]
 
     def pdf(self, y: Numbers) -> Numbers:
-        x = self._back(y)
-        inside = np.isfinite(x)
-        x = np.where(inside, x, 0.0)
+        inside = np.greater(y, self.ends[0]) & np.less(y, self.ends[1])
+        x = self.inverse(np.where(inside, y, self.f(1.0)))  # any point inside will do
         return plain(inside * self.law.pdf(x) / self.slope(x))
 
     def cdf(self, y: Numbers) -> Numbers:
-        return self.law.cdf(self._back(y))
+        with np.errstate(divide="ignore"):
+            return self.law.cdf(self.inverse(np.clip(y, *self.ends)))
 
     def ppf(self, q: Numbers) -> Numbers:
         return self.f(self.law.ppf(q))

@@ -19,7 +19,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from lib.bf.ab_tests import Arms, ab_test
-from lib.bf.design.analysis import Design, as_threshold, log_bound, truth_of
+from lib.bf.design.analysis import Design, log_bound, plan
 from lib.bf.design.counts import CountDesign
 from lib.bf.design.lattice import likely_counts, likely_pmf
 from lib.bf.inputs import Alternative, as_side
@@ -62,17 +62,11 @@ def design_ab_test(
     rates = as_probability(rate1, "rate1"), as_probability(rate2, "rate2")
     side, scale = as_side(alternative), as_number(scale, "scale")
     test = ab_test(0, 1, 0, 1, scale=scale, alternative=alternative)
+    assumption = f"rates of {rates[0]:g} and {rates[1]:g} in two arms of n"
+    study = plan(assumption, test, rates[0] - rates[1], side, threshold)
     first, second = rates[::-1] if side < 0 else rates
-    return _ABDesign(
-        assumption=f"rates of {rates[0]:g} and {rates[1]:g} in two arms of n",
-        h0=test.h0,
-        h1=test.h1,
-        truth=truth_of(rates[0] - rates[1], side),
-        threshold=as_threshold(threshold),
-        rates=(first, second) if first + second <= 1 else (1 - second, 1 - first),  # the rarer
-        scale=scale,
-        one_sided=bool(side),
-    )
+    rarer = (first, second) if first + second <= 1 else (1 - second, 1 - first)
+    return _ABDesign(*study, rarer, scale, one_sided=bool(side))
 
 
 @dataclass(frozen=True, repr=False)
@@ -131,9 +125,8 @@ class _ABDesign(CountDesign):
         mean, sd = size * sum(self.rates), math.sqrt(size * sum(p * (1 - p) for p in self.rates))
         if sd < 20:  # the boundary is then far from straight
             return super()._tooth(n, chance)
-        drift = (
-            np.ptp(self._solve(size, mean + sd * np.array([-1, 1]))[int(self.truth == "H1")]) / 2
-        )
+        ends = self._solve(size, mean + sd * np.array([-1, 1]))[int(self.truth == "H1")]
+        drift = np.ptp(ends) / 2
         return super()._tooth(n, chance) * (math.exp(-2 * drift**2) + 0.02)
 
     def _critical_values(self, n: int, least: int, most: int) -> Floats:

@@ -31,6 +31,7 @@ from lib.checks import (
 )
 from lib.numerics.roots import least_integer
 from lib.results import Plottable, Result, read_only
+from lib.testing.bayes_factor import BayesFactor
 from lib.testing.loss import TIE_TOLERANCE
 
 _MOST_DRAWS = 1_000_000
@@ -43,9 +44,12 @@ def as_threshold(threshold: float) -> float:
     return threshold
 
 
-def truth_of(effect: float, side: int) -> str:
-    """The hypothesis that holds, if the parameter exceeds its null value by ``effect``."""
-    return "H1" if (side * effect if side else abs(effect)) > 0 else "H0"
+def plan(
+    assumption: str, test: BayesFactor, effect: float, side: int, threshold: float
+) -> tuple[str, str, str, str, float]:
+    """The fields of a :class:`Design`, if the parameter exceeds its null value by ``effect``."""
+    truth = "H1" if (side * effect if side else abs(effect)) > 0 else "H0"
+    return assumption, test.h0, test.h1, truth, as_threshold(threshold)
 
 
 def log_bound(threshold: float) -> float:
@@ -199,9 +203,8 @@ class Design(Result, ABC):
         >>> round(bf.design_binomial(0.5).sequential(1000).expected_n, 1)
         242.7
         """
-        first = (
-            self.smallest_n if min_n is None else as_count(min_n, "min_n", least=self.smallest_n)
-        )
+        least = self.smallest_n
+        first = least if min_n is None else as_count(min_n, "min_n", least=least)
         last, draws = as_count(max_n, "max_n", least=first), as_count(draws, "draws", least=100)
         longest, least_gap = self.longest_study, math.ceil((last - first) / self.most_looks)
         inputs.require(last <= longest, last, "max_n", f"give at most {longest:,}")
@@ -212,9 +215,7 @@ class Design(Result, ABC):
         looks = np.array([*range(first, last, every), last])
         stops, error = self._stops(looks, draws, rng)
         stopped_by = read_only(np.clip(np.cumsum(stops, axis=1), 0, 1))
-        return _stopping(
-            Chances(self, read_only(looks), *stopped_by, error=error), looks.size, draws
-        )
+        return _stopping(Chances(self, read_only(looks), *stopped_by, error=error), draws)
 
     @abstractmethod
     def _chances(self, n: Floats) -> Floats:
@@ -366,7 +367,7 @@ class Stopping(Chances):
                 f"{self.compelling:.3f} ({self._method()}); raise max_n, or lower the chance."
             )
         plausible = (looks[early], [*looks, None][late]) if self.error else None
-        return replace(_stopping(self.by_look, found + 1, self.draws), plausible_n=plausible)
+        return replace(_stopping(self.by_look, self.draws, found + 1), plausible_n=plausible)
 
     def __str__(self) -> str:
         ending = " (exact)."
@@ -382,8 +383,8 @@ class Stopping(Chances):
         )
 
 
-def _stopping(by_look: Chances, looks: int, draws: int) -> Stopping:
-    """The study that ends after this many looks."""
+def _stopping(by_look: Chances, draws: int, looks: int | None = None) -> Stopping:
+    """The study that ends after this many looks, or after all."""
     n, for_h0, for_h1 = by_look.n[:looks], by_look.for_h0[:looks], by_look.for_h1[:looks]
     so_far = replace(by_look, n=n, for_h0=for_h0, for_h1=for_h1)
     last = int(n[-1]), float(for_h0[-1]), float(for_h1[-1])

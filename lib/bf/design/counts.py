@@ -18,7 +18,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from lib.bf.design.analysis import Design, as_threshold, log_bound, truth_of, verdicts
+from lib.bf.design.analysis import Design, log_bound, plan, verdicts
 from lib.bf.design.lattice import likely_counts, likely_pmf, step_forward, trimmed
 from lib.bf.inputs import Alternative, as_side
 from lib.bf.proportions import binomial, log_b10_of_count, two_proportions
@@ -68,8 +68,8 @@ def design_binomial(
     rate, side = as_probability(rate, "rate"), as_side(alternative)
     p0, a, b = as_number(p0, "p0"), as_number(a, "a"), as_number(b, "b")
     test = binomial(0, 1, p0=p0, a=a, b=b, alternative=alternative)
-    words = f"a rate of {rate:g}", test.h0, test.h1, truth_of(rate - p0, side)
-    return _BinomialDesign(*words, as_threshold(threshold), (rate,), a, b, p0, side)
+    study = plan(f"a rate of {rate:g}", test, rate - p0, side, threshold)
+    return _BinomialDesign(*study, (rate,), a, b, p0, side)
 
 
 def design_two_proportions(
@@ -99,8 +99,8 @@ def design_two_proportions(
     a, b = as_number(a, "a"), as_number(b, "b")
     test = two_proportions(0, 1, 0, 1, a=a, b=b)
     assumption = f"rates of {rates[0]:g} and {rates[1]:g} in two groups of n"
-    words = assumption, test.h0, test.h1, truth_of(rates[0] - rates[1], side=0)
-    return _TwoProportionsDesign(*words, as_threshold(threshold), rates, a, b)
+    study = plan(assumption, test, rates[0] - rates[1], 0, threshold)
+    return _TwoProportionsDesign(*study, rates, a, b)
 
 
 @dataclass(frozen=True, repr=False)

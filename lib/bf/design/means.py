@@ -14,7 +14,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.optimize.elementwise import find_root
 
-from lib.bf.design.analysis import Design, as_threshold, truth_of
+from lib.bf.design.analysis import Design, plan
 from lib.bf.inputs import Alternative, as_side, require
 from lib.bf.means import DEFAULT_SCALE, log_b10_of_t, ttest_from_t
 from lib.bf.t_statistic import effective_size
@@ -64,17 +64,10 @@ def design_ttest(
     effect, side = as_number(effect, "effect"), as_side(alternative)
     require(abs(effect) <= _LARGEST_EFFECT, effect, "effect", "give it in standard deviations")
     test = ttest_from_t(0, 2, scale=scale, alternative=alternative)
-    return _TTestDesign(
-        assumption=f"δ = {effect:g}{' and two groups of n' if two_samples else ''}",
-        h0=test.h0,
-        h1=test.h1,
-        truth=truth_of(effect, side),
-        threshold=as_threshold(threshold),
-        effect=side * effect if side else abs(effect),
-        groups=2 if two_samples else 1,
-        scale=as_number(scale, "scale"),
-        one_sided=bool(side),
-    )
+    assumption = f"δ = {effect:g}{' and two groups of n' if two_samples else ''}"
+    study = plan(assumption, test, effect, side, threshold)
+    mirrored, groups = side * effect if side else abs(effect), 2 if two_samples else 1
+    return _TTestDesign(*study, mirrored, groups, as_number(scale, "scale"), one_sided=bool(side))
 
 
 @dataclass(frozen=True, repr=False)

@@ -11,7 +11,7 @@ from lib.bf import inputs
 from lib.bf.factorial.result import Anova
 from lib.bf.factorial.sensitivity import over_scales
 from lib.bf.factorial.study import Study
-from lib.bf.factorial.terms import Term, marginal_models, read_terms, require_marginality
+from lib.bf.factorial.terms import Term, distinct, marginal_models, read_terms, require_marginality
 from lib.bf.factorial.variables import Variable, read_variables
 from lib.bf.prior_sensitivity import varied_by
 from lib.checks import as_number
@@ -88,36 +88,31 @@ def anova(
     null     1     0.018
     """
     columns = named_columns(data)
-    parsed = read_terms(formula, columns)
-    texts = " + ".join(f"`{text}`" if text in columns else text for text in _names(always))
-    if texts:  # C(x) and I(x) count there too
-        parsed = parsed._replace(marks=read_terms(f"{formula} + {texts}", columns).marks)
+    parsed = read_terms(formula, _names(always), columns)
     y, variables, omitted = read_variables(parsed, columns, _names(random), nan_policy)
     subjects = [name for name, variable in variables.items() if variable.random]
     terms = tuple(term for term in parsed.terms if not {*term} & {*subjects})
     require_marginality(terms, "The formula")
-    spelt_out = (_random_term(term, variables) for term in parsed.terms if term not in terms)
-    named = tuple({frozenset(term): term for term in spelt_out}.values())
-    spelt = read_terms(f"{formula.partition('~')[0]} ~ {texts}", columns).terms if texts else ()
-    asked = set(map(frozenset, spelt))
-    kept = tuple(term for term in terms if frozenset(term) in asked)
-    if len(kept) < len(asked):
+    named = distinct(_random_term(term, variables) for term in parsed.terms if term not in terms)
+    kept = tuple(term for term in terms if set(term) in map(set, parsed.always))
+    if len(kept) < len(parsed.always):
         raise ValueError(f"always is {always!r}; give fixed terms that are in the formula.")
     require_marginality(kept, "always")
     if len(models := marginal_models(terms, kept)) == 1:
         raise ValueError('The formula leaves no fixed term to test; give one, as in "y ~ a".')
 
     scales = {
-        kind: inputs.as_prior_parameter(as_number(r, name), name, _SCALE_POWERS, flat=float("inf"))
-        for kind, name, r in (
-            ("fixed", "scale", scale),
-            ("random", "random_scale", random_scale),
-            ("covariate", "covariate_scale", covariate_scale),
-        )
+        "fixed": _as_scale(scale, "scale"),
+        "random": _as_scale(random_scale, "random_scale"),
+        "covariate": _as_scale(covariate_scale, "covariate_scale"),
     }
     study = Study(y, variables, terms, kept, named, bool(slopes), scales)
     log_b, errors = np.transpose([study.log_b(model) for model in models])
     return Anova(parsed.response, study, models, log_b, errors, omitted)
+
+
+def _as_scale(scale: float, name: str) -> float:
+    return inputs.as_prior_parameter(as_number(scale, name), name, _SCALE_POWERS, flat=np.inf)
 
 
 def _random_term(term: Term, variables: Mapping[str, Variable]) -> Term:

@@ -1,6 +1,7 @@
 """The columns of every term, checked and reduced once for all the models."""
 
 from collections.abc import Mapping
+from functools import reduce
 from itertools import product
 
 import numpy as np
@@ -50,9 +51,8 @@ class Design:
         blocks = [columns_of(term, variables) for term in dense]
         columns = np.column_stack([np.ones(self.n), *blocks, centred / self.unit])
         if subject is None:
-            self._subjects = Subjects(
-                np.empty((0, 0, 0)), np.empty((0, 0, columns.shape[1])), np.empty(0)
-            )
+            nobody = np.empty((0, 0, columns.shape[1]))
+            self._subjects = Subjects(np.empty((0, 0, 0)), nobody, np.empty(0))
         else:
             z = np.hstack([columns_of(term[:-1], variables) for term in self._own])
             self._subjects, columns = _by_subject(variables[subject], z, columns)
@@ -136,9 +136,7 @@ class Design:
         The term with no names is the mean.
         """
         variables = [self.variables[name] for name in term]
-        coding: np.ndarray = np.ones((1, 1))
-        for variable in variables:
-            coding = np.kron(coding, variable.coding)
+        coding = reduce(np.kron, (variable.coding for variable in variables), np.ones((1, 1)))
         weights = np.zeros((len(coding), self._whole.shape[1]))
         weights[:, self._at[term]] = coding
         cells = product(*([f"{v.name}[{x}]" for x in v.levels] or [v.name] for v in variables))

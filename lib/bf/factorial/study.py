@@ -55,17 +55,15 @@ class Study:
         names = sorted({name for term in (*self.always, *self.design.random) for name in term})
         columns = np.array([self.y, *(self.variables[name].values for name in names)])
         scales = self.scales if self.always else self.design.random and self.scales["random"]
-        return f"{self.null} {scales}", hashlib.sha256(
-            columns[:, np.lexsort(columns)].tobytes()
-        ).hexdigest()
+        digest = hashlib.sha256(columns[:, np.lexsort(columns)].tobytes())
+        return f"{self.null} {scales}", digest.hexdigest()
 
     def log_b(self, terms: Terms) -> tuple[float, float]:
         """log B for the model with these further terms against the mean alone, and its error."""
         model, _ = self.design.model((*self.always, *terms), self.scales)
         if not model.r.size:
             return 0.0, 0.0
-        exact = exact_log_b(model)
-        if exact is not None:
+        if (exact := exact_log_b(model)) is not None:
             return exact, 0.0
         sample = sample_g(model)
         return sample.log_b, 2 * sample.error  # eight copies measure a standard error loosely

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable
 from itertools import combinations
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from lib.labelled.formulas import columns_read, read_formula, spelt
 
@@ -21,17 +21,17 @@ _MARKED = re.compile(r"([CI])\((`?)(.+)\2\)")
 
 
 class Formula(NamedTuple):
-    """The response, the terms, and the columns marked as factors, C(x), or covariates, I(x)."""
+    """The response, the terms, those to keep, and the columns marked C(x) or I(x) in either."""
 
     response: str
     terms: Terms
+    always: Terms
     marks: dict[str, str]
     columns: list[str]  # all that it reads
 
 
-def read_terms(formula: str, columns: Collection[str]) -> Formula:
+def read_terms(formula: str, always: Iterable[str], columns: Collection[str]) -> Formula:
     """The terms of ``"y ~ a * b"``, lowest order first. A name is a column, or else a formula."""
-    parsed = read_formula(formula, columns)
     marks: dict[str, str] = {}
 
     def name(expression: str) -> str:
@@ -44,16 +44,24 @@ def read_terms(formula: str, columns: Collection[str]) -> Formula:
             )
         return marked[3]
 
-    (response,), _, *terms = (
-        tuple(dict.fromkeys(name(spelt(factor.expr)) for factor in term.factors))
-        for term in (*parsed.lhs, *parsed.rhs)
-    )
+    def names(terms: Iterable[Any]) -> list[Term]:
+        return [tuple(dict.fromkeys(name(spelt(x.expr)) for x in term.factors)) for term in terms]
+
+    parsed = read_formula(formula, columns)
+    (response,), _, *terms = names(both := [*parsed.lhs, *parsed.rhs])
     if any(response in term for term in terms):
         raise ValueError(f"Give {response!r} alone before the ~, and leave it out after.")
     if ("1",) in terms:
         raise ValueError("The column '1' has the name of the null model; rename it.")
-    distinct = tuple({frozenset(term): term for term in terms}.values())
-    return Formula(response, distinct, marks, columns_read([*parsed.lhs, *parsed.rhs], columns))
+    kept: list[Term] = []
+    if texts := " + ".join(f"`{text}`" if text in columns else text for text in always):
+        _, *kept = names(read_formula(f"{formula.partition('~')[0]} ~ {texts}", columns).rhs)
+    return Formula(response, distinct(terms), distinct(kept), marks, columns_read(both, columns))
+
+
+def distinct(terms: Iterable[Term]) -> Terms:
+    """Each term once, whatever the order of its names."""
+    return tuple({frozenset(term): term for term in terms}.values())
 
 
 def name_of(terms: Iterable[Term]) -> str:

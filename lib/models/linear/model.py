@@ -354,7 +354,7 @@ class LinearPosterior(Result):
         """
         # Bound late, since estimates belong to the tests, which stand on the models.
         effects = import_module("lib.bf.regression_estimates").coefficient_effects
-        return effects(self.model.names, self._update.marginals, "the coefficient of")
+        return effects(self.model.names, self._update.marginals)
 
     @property
     def cov(self) -> Floats:

@@ -247,12 +247,6 @@ def law_of_g(
     return np.array([g]), np.ones(1)
 
 
-def sigma_given(g: Floats, fit: CentredRegression) -> Floats:
-    """The estimate of σ at each g: the posterior mean of 1/σ², to the power −1/2."""
-    n = len(fit.table.values)
-    return fit.lengths[-1] * np.sqrt((1 + g * fit.unexplained) / (1 + g) / (n - 1))
-
-
 def posterior_under_g(fit: CentredRegression, g: float | None, scale: float) -> Update:
     """The posterior of the intercept and slopes; its ``log_m`` is left to the caller.
 
@@ -262,7 +256,7 @@ def posterior_under_g(fit: CentredRegression, g: float | None, scale: float) -> 
     n, p = fit.table.values.shape
     gs, weights = law_of_g(g, scale, fit.unexplained, n, p)
     s = (gs / (1 + gs))[:, None]
-    sigma = sigma_given(gs, fit)
+    sigma = fit.lengths[-1] * np.sqrt((1 + gs * fit.unexplained) / (1 + gs) / (n - 1))
     inverse = fit.inverse
     # From the slopes of the standardised columns to the coefficients, the intercept first.
     root = np.vstack([-fit.means[:p], np.eye(p)]) / fit.lengths[:p] @ inverse
@@ -274,7 +268,7 @@ def posterior_under_g(fit: CentredRegression, g: float | None, scale: float) -> 
     lengths = np.hypot.reduce(root, axis=1, initial=0)
     scales = sigma[:, None] * np.hypot(level.T / math.sqrt(n), np.sqrt(s) * lengths)
     mixture = Marginals(weights, centres, scales, n - 1)
-    return Update(math.nan, weights @ centres, None, math.nan, n - 1, mixture)
+    return Update(math.nan, weights @ centres, None, float(weights @ sigma), n - 1, mixture)
 
 
 def _ridge(X: Floats, y: Floats, S: Floats, mu: Floats) -> tuple[float, float, Floats, Floats]:
