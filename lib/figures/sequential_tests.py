@@ -143,11 +143,11 @@ def anytime_intervals() -> Explorer:
     samples = np.random.default_rng(5).normal(size=(6, 10_000))
     n = np.arange(1, samples.shape[1] + 1)
     drawn = np.unique(np.geomspace(1, n.size, 400).astype(int)) - 1
-    usual = stats.norm.isf(0.025) / np.sqrt(n)
+    usual, first = stats.norm.isf(0.025) / np.sqrt(n), 10
 
     def setup(ax: Axes) -> None:
         log_axes(ax, "x")
-        ax.set(xlim=(10, n.size), ylim=(-1.2, 1.2), xlabel="observations $n$", ylabel="θ")
+        ax.set(xlim=(first, n.size), ylim=(-1.2, 1.2), xlabel="observations $n$", ylabel="θ")
         ax.axhline(0, color=INK, lw=1)
         ax.plot([], [], color=ACCENT, label="confidence sequence")
         ax.plot([], [], color=PURPLE, lw=1, label="usual interval")
@@ -158,13 +158,14 @@ def anytime_intervals() -> Explorer:
         may_leave(ax.plot(n[drawn], np.transpose([band.low, band.high])[drawn], color=ACCENT))
         ends = np.transpose([band.mean - usual, band.mean + usual])
         may_leave(ax.plot(n[drawn], ends[drawn], color=PURPLE, lw=1))
-        missed = abs(band.mean) >= usual
+        missed = (n >= first) & (abs(band.mean) >= usual)
+        escaped = (n >= first) & ((band.low >= 0) | (band.high <= 0))
         ticks = 10 ** np.unique(np.round(200 * np.log10(n[missed])) / 200)  # without overlaps
         ax.plot(ticks, np.full(ticks.size, -1.1), "|", color=PURPLE)
         ratio = (band.high - band.mean) / usual
         return (
-            f"The usual interval misses θ at {missed.sum():,} of the sample sizes, and the "
-            f"sequence at {np.sum((band.low >= 0) | (band.high <= 0)):,}. The sequence is "
+            f"The usual interval misses θ at {missed.sum():,} of the sample sizes shown, and "
+            f"the sequence at {escaped.sum():,}. The sequence is "
             f"{ratio[99]:.2f} times as wide at n = 100, and {ratio[-1]:.2f} times at n = 10,000."
         )
 

@@ -23,12 +23,12 @@ def test_the_sequence_is_as_wide_as_the_chapters_formula():
     assert f"{ratio:.2f} times at n = 10,000" in explorers.anytime_intervals().readout(tau=10)
 
 
-@pytest.mark.parametrize("experiment", [1, 2, 3])
-def test_the_usual_interval_misses_where_a_z_test_rejects(experiment):
+@pytest.mark.parametrize("experiment", range(1, 7))
+def test_the_usual_interval_misses_where_a_z_test_rejects_among_the_sizes_shown(experiment):
     totals = np.random.default_rng(5).normal(size=(6, 10_000))[experiment - 1].cumsum()
     p = stats.chi2.sf(totals**2 / np.arange(1, 10_001), 1)
     readout = explorers.anytime_intervals().readout(experiment=experiment)
-    assert numbers(readout, "misses θ at # of") == [np.sum(p <= 0.05)]
+    assert numbers(readout, "misses θ at # of") == [np.sum(p[9:] <= 0.05)]  # the axis starts at 10
 
 
 def test_the_fixed_sample_is_the_least_whose_normal_tails_leave_room_for_a_cutoff():
