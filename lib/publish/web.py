@@ -3,9 +3,7 @@
 import base64
 import html
 import mimetypes
-import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -13,13 +11,13 @@ from urllib.parse import unquote, urlsplit
 
 from nbformat import NotebookNode
 
-from lib.publish.read import cells, markdown
+from lib.publish.read import cells
 from lib.publish.read.course import CourseError, Page
 from lib.publish.read.labels import Labels, Target
-from lib.publish.read.markdown.parts import CACHED_TEXTS
+from lib.publish.read.markdown import CACHED_TEXTS, raw_html
 from lib.publish.read.outputs import TERMINAL_CODE
 
-_render = lru_cache(CACHED_TEXTS)(markdown.render)
+_render = lru_cache(CACHED_TEXTS)(raw_html.render)
 
 
 def data_url(content: bytes, mime: str) -> str:
@@ -87,13 +85,7 @@ class WebText:
 
     def rendered(self, text: str, cell: NotebookNode) -> str:
         """Some of a cell's Markdown in normal form."""
-
-        def numbered(tag: re.Match[str]) -> str:
-            with suppress(KeyError):  # the book does not number what only a slide or solution has
-                return rf" \tag{{{self.labels.on(self.page, f'eq-{tag[1]}').number}}}"
-            return tag[0]
-
         if cells.kind(cell) != "solution":
-            text = cells.EQUATION_TAG.sub(numbered, text)
+            text = self.labels.numbered(text, self.page)
         linked = self.labels.relink(text, self.page, cell, self.address)
         return with_images(_render(linked), self.page, cell)

@@ -3,8 +3,8 @@
 import pytest
 from sample_course import text, write_chapter
 
-from lib.publish.read import markdown
 from lib.publish.read.course import Course, CourseError
+from lib.publish.read.markdown import raw_html
 
 
 def normal(root, *sources):
@@ -53,7 +53,7 @@ def test_a_broken_macro_names_its_cell(root, typed, message):
 
 def test_html_becomes_markdown_with_its_maths():
     typed = '<div>\n<b>Note:</b> $a_1 < b_1$\n</div>\n\nSee <a href="https://a.org">this</a>.'
-    assert markdown.without_html(typed).split("\n\n\n") == [
+    assert raw_html.without_html(typed).split("\n\n\n") == [
         "\n**Note:** $a_1 < b_1$",
         "See [this](<https://a.org>).",
     ]

@@ -33,6 +33,6 @@ def put_in(notebook_cells: list[NotebookNode], book: str, version: str = "") -> 
     new = new_code_cell(source, id=LABEL, metadata={"tags": tags})
     cells.fold_in_notebook(new)
     notebook_cells[:] = [cell for cell in notebook_cells if cell not in old]
-    code = [cell for cell in notebook_cells if cell.cell_type == "code"]
+    code = cells.of_type("code", notebook_cells)
     if any(USES_LIB.search(cell.source) for cell in code):
         notebook_cells.insert(notebook_cells.index(code[0]), new)

@@ -40,7 +40,7 @@ class Places:
         """The links that open a notebook, by service, the quickest first."""
         if (repository := self.opened) is None:
             return {}
-        file = posixpath.join(repository.folder, page.name + page.path.suffix)
+        file = posixpath.join(repository.folder, page.file)
         branch, links = quote(repository.branch, safe=""), {}
         if self.hub:
             path = f"lab/tree/{repository.name}/{file}"

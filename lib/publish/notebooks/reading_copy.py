@@ -50,26 +50,25 @@ class ReadingCopy:
         kept = [_bare(cell) for cell in published if not cells.is_speaker_note(cell)]
         made = [cell for block in cells.blocks(kept) for cell in self.block(block)]
         made += self.references()
-        _make_standalone([cell for cell in made if cell.cell_type == "code"])
+        _make_standalone(cells.of_type("code", made))
         first_cell.put_in(made, library_address, version)
         for cell in made:
             for key in NOT_FOR_READERS:
                 cell.metadata.pop(key, None)
-        filled = [cell for cell in made if cell.source]
-        notebook = {"cells": filled, "metadata": stored.KERNEL, "nbformat": 4, "nbformat_minor": 5}
-        return nbformat.v4.writes(from_dict(notebook))
+        return nbformat.v4.writes(cells.notebook_of([cell for cell in made if cell.source]))
 
     def block(self, block: cells.Block) -> Iterator[NotebookNode]:
         first = block.cells[0]
         target = self.labels.on(self.page, block.label)
-        title, caption = f"**{target.title}.**", self.links(cells.caption(first), first)
+        title = f"**{target.title}.**"
+        captioned = f"{title} {self.links(cells.caption(first), first)}".strip()
         if first.cell_type == "markdown" and block.kind:
             lead = cells.LEAD.match(first.source)
             rest = first.source[len(lead[0].rstrip()) :] if lead else f"\n\n{first.source}"
             first.source = title + rest
         elif target.number and block.kind not in (None, "figure"):
             note = f" *{EXPLORER_NOTE}*" * (block.kind == "explorer")
-            yield _text(f"{first.id[:58]}-title", f"{title} {caption}".strip() + note)
+            yield cells.text_cell(captioned + note, f"{first.id[:58]}-title")
         for cell in block.cells:
             if cell.cell_type == "markdown":
                 self.rewrite(cell)
@@ -77,7 +76,7 @@ class ReadingCopy:
                 cells.fold_in_notebook(cell)
             yield cell
         if block.kind == "figure":
-            yield _text(f"{first.id[:56]}-caption", f"{title} {caption}".strip())
+            yield cells.text_cell(captioned, f"{first.id[:56]}-caption")
 
     def rewrite(self, cell: NotebookNode) -> None:
         text = markdown.replace_headings(cells.prose(cell), self.heading)
@@ -96,13 +95,10 @@ class ReadingCopy:
         number = f"{self.page.chapter}.{self.sections if heading.level == 2 else ''}"
         return f"{'#' * heading.level} {number} {heading.title}"
 
-    def equation(self, formula: markdown.Formula) -> str | None:
-        def numbered(tag: re.Match[str]) -> str:
-            return rf" \tag{{{self.labels.on(self.page, f'eq-{tag[1]}').number}}}"
-
+    def equation(self, formula: markdown.Span) -> str | None:
         if not (formula.display and cells.EQUATION_TAG.search(formula.tex)):
             return None
-        lines = cells.EQUATION_TAG.sub(numbered, formula.tex).strip().split("\n")
+        lines = self.labels.numbered(formula.tex, self.page).strip().split("\n")
         return "\n".join(["$$", *map(str.strip, lines), "$$"])
 
     def links(self, text: str, cell: NotebookNode) -> str:
@@ -112,7 +108,7 @@ class ReadingCopy:
     def address(self, target: Target) -> str | None:
         """JupyterLab scrolls to ``#cell-id=ID``. Elsewhere the link's number says where to go."""
         there = target.page
-        if target.block and target.block.kind == "solution" and not self.edition.releases(there):
+        if self.edition.hides(target):
             return None
         if self.page.is_notebook and (entry := _reference(target)):
             self.cited[target.anchor] = self.links(entry, self.page.cells[0])
@@ -122,13 +118,13 @@ class ReadingCopy:
         if there == self.page:
             return fragment or None
         if in_package(there) and not self.alone:
-            return quote(self.page.url(there.name + there.path.suffix)) + fragment
+            return quote(self.page.url(there.file)) + fragment
         on_site = f"{self.book}/{quote(there.name)}.html" + f"#{target.anchor}" * bool(fragment)
         return on_site if self.book else None
 
     def references(self) -> list[NotebookNode]:
-        entries = [_text(f"ref-{key}", self.cited[key]) for key in sorted(self.cited)]
-        return [_text("works-cited", "## Works cited"), *entries] if entries else []
+        entries = [cells.text_cell(self.cited[key], f"ref-{key}") for key in sorted(self.cited)]
+        return [cells.text_cell("## Works cited", "works-cited"), *entries] if entries else []
 
 
 def _reference(target: Target) -> str:
@@ -162,7 +158,3 @@ def _make_standalone(code: list[NotebookNode]) -> None:
 def _bare(cell: NotebookNode) -> NotebookNode:
     emptied = dict(outputs=list[object](), execution_count=None) if cell.cell_type == "code" else {}
     return from_dict({**cell, **emptied})  # a deep copy
-
-
-def _text(cell_id: str, source: str) -> NotebookNode:
-    return from_dict({"cell_type": "markdown", "id": cell_id, "metadata": {}, "source": source})

@@ -13,10 +13,6 @@ from lib.publish.read import cells, execution, markdown
 from lib.publish.read.course import Course, CourseError, Page, read_notebook
 from lib.publish.read.labels import LINK, slug
 
-KERNEL = {
-    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
-    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
-}
 # What editors record about one sitting.
 NOTEBOOK_CHURN = ("widgets", "colab", "vscode")
 CELL_CHURN = (
@@ -50,7 +46,7 @@ def refresh(course: Course, pages: list[Page], book: str, *, run: bool = True) -
 
 def stored_form(course: Course, page: Page, notebook: NotebookNode, book: str = "") -> str:
     """Tidy a notebook, and give its file, which depends on no editor and no order of running."""
-    notebook.metadata.update(KERNEL)
+    notebook.metadata.update(cells.KERNEL)
     for key in NOTEBOOK_CHURN:
         notebook.metadata.pop(key, None)
     first_cell.put_in(notebook.cells, book)

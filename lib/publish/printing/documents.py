@@ -13,6 +13,7 @@ from lib.publish.read.choices import choices, replace_choices
 from lib.publish.read.course import CourseError, Page
 from lib.publish.read.edition import Edition
 from lib.publish.read.labels import Target
+from lib.publish.read.markdown.raw_html import without_html
 from lib.publish.read.outputs import TERMINAL_CODE
 from lib.publish.site.myst import BOX_END, DECK_LIST, MystPage, box_start, text_cell
 from lib.publish.web import data_url, image_url
@@ -109,7 +110,7 @@ class PrintedPage(MystPage):
         return cell
 
     def html(self, text: str, cell: NotebookNode) -> str:
-        return markdown.without_html(text)
+        return without_html(text)
 
     def choices(self, text: str) -> str:
         return replace_choices(text, lambda choice: f"\n\n{choice.offer}\n\n")

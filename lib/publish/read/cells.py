@@ -38,6 +38,23 @@ EQUATION_TAG = re.compile(r"\s*\\tag\{([^\W\d][\w:.-]+)\}")
 FOLD = re.compile(r'\s*<details class="folded">\s*<summary>.*?</summary>(.*)</details>(.*)', re.S)
 HTML_IMAGE = re.compile(r"""(?P<opening><img\b[^>]*?\bsrc=(["']))(?P<path>.*?)(?=\2)""")
 CHOICE = re.compile(r"<details>\s*<summary>(.*?)</summary>(.*?)</details>", re.S)
+KERNEL = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+}
+
+
+def text_cell(source: str, cell_id: str = "") -> NotebookNode:
+    """nbformat's own constructor validates each cell, which would double the time of a page."""
+    return NotebookNode(cell_type="markdown", id=cell_id, metadata=NotebookNode(), source=source)
+
+
+def notebook_of(cells: list[NotebookNode], **metadata: object) -> NotebookNode:
+    return NotebookNode(cells=cells, metadata=KERNEL | metadata, nbformat=4, nbformat_minor=5)
+
+
+def of_type(cell_type: str, cells: Iterable[NotebookNode]) -> list[NotebookNode]:
+    return [cell for cell in cells if cell["cell_type"] == cell_type]
 
 
 def tags(cell: NotebookNode) -> list[str]:

@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from functools import cached_property, lru_cache, reduce
@@ -17,7 +18,7 @@ from sphinx_external_toc.api import SiteMap
 from sphinx_external_toc.parsing import MalformedError, parse_toc_data
 
 from lib.publish.read import markdown, settings
-from lib.publish.read.cells import Block, blocks
+from lib.publish.read.cells import Block, blocks, notebook_of, of_type, text_cell
 from lib.publish.read.markdown.normal_form import Reading
 
 LIB = Path(__file__).resolve().parents[2]
@@ -108,6 +109,10 @@ class Page:
     content: bytes | None = field(default=None, compare=False, repr=False)  # if read already
 
     @property
+    def file(self) -> str:
+        return self.name + self.path.suffix
+
+    @property
     def is_notebook(self) -> bool:
         return self.path.suffix == ".ipynb"
 
@@ -117,18 +122,12 @@ class Page:
         text = read_text(self.path, self.content)
         if self.is_notebook:
             return parse_notebook(text, str(self.path))
-        source = HTML_TARGET.sub(r"(\1)=", text)
-        cell = {"cell_type": "markdown", "id": "page", "metadata": {}, "source": source}
-        return nbformat.from_dict({"cells": [cell]})
+        return notebook_of([text_cell(HTML_TARGET.sub(r"(\1)=", text), "page")])
 
     @cached_property
     def cells(self) -> list[NotebookNode]:
         """The cells with their text in normal form; a Markdown page is MyST, and stays as it is."""
-        if not self.is_notebook:
-            return self.notebook.cells
-        from_name = re.sub(r"^\d+[-_ ]+|[-_]", " ", self.path.stem).strip()
-        title = self.notebook.metadata.get("title") or from_name[:1].upper() + from_name[1:]
-        return self._reading.cells(str(title))
+        return self._reading.cells if self.is_notebook else self.notebook.cells
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -136,27 +135,32 @@ class Page:
 
     def markdown(self, text: str, cell: NotebookNode) -> str:
         """Markdown that a cell displayed, in normal form."""
-        _ = self.cells  # they define the macros
-        return self._reading.output(text, cell)
+        with self._blaming(cell):
+            return self._reading.output(text)
 
     @cached_property
     def _reading(self) -> Reading:
-        return Reading(
-            self.notebook.cells, lambda cell, fault: CourseError(f"{self.where(cell)}: {fault}.")
-        )
+        from_name = re.sub(r"^\d+[-_ ]+|[-_]", " ", self.path.stem).strip()
+        title = self.notebook.metadata.get("title") or from_name[:1].upper() + from_name[1:]
+        return Reading(self.notebook.cells, str(title), self._blaming)
+
+    @contextmanager
+    def _blaming(self, cell: NotebookNode) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            raise CourseError(f"{self.where(cell)}: {error}.") from None
 
     @cached_property
     def title(self) -> str:
-        texts = (cell.source for cell in self.cells if cell.cell_type == "markdown")
-        found = (heading for text in texts for heading in markdown.headings(text))
+        texts = of_type("markdown", self.cells)
+        found = (heading for cell in texts for heading in markdown.headings(cell.source))
         return next((heading.title for heading in found if heading.level == 1), self.path.stem)
 
     def where(self, cell: NotebookNode) -> str:
         """The place of a cell, for messages."""
-        file = self.name + self.path.suffix
-        if not self.is_notebook:
-            return file
-        return f"{file}, cell {self.number(cell)} ({cell.id})"
+        in_notebook = f"{self.file}, cell {self.number(cell)} ({cell.id})"
+        return in_notebook if self.is_notebook else self.file
 
     def number(self, cell: NotebookNode) -> int:
         """A cell's place in the saved notebook, from 1."""
@@ -251,14 +255,12 @@ class Course:
                         f"{name + suffix} is both in _toc.yml and in exclude_patterns of "
                         "_config.yml; remove it from one."
                     )
-                return _page(name, path, chapter, path.read_bytes())
+                return _cached_page(name, path, chapter, path.read_bytes())
         raise CourseError(f"_toc.yml lists {entry}, but there is no such notebook or .md file.")
 
 
-@lru_cache(maxsize=256)
-def _page(name: str, path: Path, chapter: int | None, content: bytes) -> Page:
-    """The same page for as long as its file is, so that ``serve`` reads only what was edited."""
-    return Page(name, path, chapter, content)
+# The same page for as long as its file is, so that `serve` reads only what was edited.
+_cached_page = lru_cache(maxsize=256)(Page)
 
 
 def _with_sections(toc: SiteMap, entry: str) -> Iterator[str]:

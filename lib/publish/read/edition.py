@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 
 from lib.publish.read import cells, execution, solutions
 from lib.publish.read.course import Course, Page
-from lib.publish.read.labels import Labels
+from lib.publish.read.labels import Labels, Target
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,10 @@ class Edition:
 
     def releases(self, page: Page) -> bool:
         return page.name in self.released
+
+    def hides(self, target: Target) -> bool:
+        """Whether it is a solution that is held back."""
+        return target.kind == "solution" and not self.releases(target.page)
 
     @property
     def withholds(self) -> bool:

@@ -59,9 +59,8 @@ class Target:
         return f"{self.numbered_name} ({name})" if name else self.numbered_name
 
     @property
-    def _synonyms(self) -> list[str]:
-        kind = self.block.kind if self.block else None
-        return [word for word, of in cells.KIND_OF_WORD.items() if of == kind]
+    def kind(self) -> str | None:
+        return self.block.kind if self.block else None
 
     def link_text(self, text: str) -> str:
         """A text that opens with the target's word becomes its number; any other gains it."""
@@ -69,7 +68,8 @@ class Target:
             return text
         if text.isdecimal() and not self.anchor:  # as in "Chapters 2 and 3"
             return self.number
-        if not text or text.startswith("(" if self.tex else (self.word, *self._synonyms)):
+        synonyms = (word for word, kind in cells.KIND_OF_WORD.items() if kind == self.kind)
+        if not text or text.startswith("(" if self.tex else (self.word, *synonyms)):
             return self.numbered_name
         if not self.anchor:
             return text
@@ -107,6 +107,15 @@ class Labels:
         """A label known to stand on the page."""
         return self._targets[page.name][slug(label)]
 
+    def numbered(self, text: str, page: Page) -> str:
+        """A text with the book's numbers in its equations' tags. A slide's own have none."""
+
+        def number(tag: re.Match[str]) -> str:
+            target = self._targets[page.name].get(slug(f"eq-{tag[1]}"))
+            return rf" \tag{{{target.number}}}" if target else tag[0]
+
+        return cells.EQUATION_TAG.sub(number, text)
+
     def cell_of(self, target: Target) -> str:
         """The id of the cell in which a target stands; empty for a whole page."""
         return self._cells.get((target.page.name, target.anchor), "")
@@ -138,31 +147,24 @@ class Labels:
     ) -> str:
         """Number the links in a text and point each at its ``address`` (None unlinks it)."""
 
-        pieces, position = [], 0
-        for link in LINK.finditer(markdown.masked(text) if "](" in text else ""):
+        def written(link: re.Match[str]) -> str:
             words, file, label = (text[slice(*link.span(part))] for part in LINK.groupindex)
-            target = self.find(page, cell, file, label)
-            if target is None:
-                self.dropped_links.setdefault((page.path.name, file), set()).add(page.number(cell))
-                words = _omitted(words, label)
-                if SENTENCE_START.search(text[max(0, link.start() - 9) : link.start()]):
-                    words = re.sub("^a(?=.* omitted chapter$)", "A", words)
-            elif url := address(target):
-                words = f"[{target.link_text(words)}](<{url}>)"
-            else:
-                words = target.link_text(words)
-            pieces += [text[position : link.start()], words]
-            position = link.end()
-        return "".join([*pieces, text[position:]])
+            if target := self.find(page, cell, file, label):
+                words, url = target.link_text(words), address(target)
+                return f"[{words}](<{url}>)" if url else words
+            self.dropped_links.setdefault((page.path.name, file), set()).add(page.number(cell))
+            words = _omitted(words, label)
+            starts = SENTENCE_START.search(text[max(0, link.start() - 9) : link.start()])
+            return re.sub("^a(?=.* omitted chapter$)", "A", words) if starts else words
+
+        return markdown.substitute(LINK, written, text) if "](" in text else text
 
     def without_dropped(self, text: str, page: Page, cell: NotebookNode) -> str:
         """A front page or glossary without the entries and pointers for dropped chapters."""
 
         def kept(found: re.Match[str]) -> str:
-            links = LINK.finditer(found[0])
-            there = (
-                self.find(page, cell, link["file"] or "", link["label"] or "") for link in links
-            )
+            links = LINK.findall(found[0])
+            there = (self.find(page, cell, file, label) for _, file, label in links)
             return found[0] if any(there) else ""
 
         link = re.sub(r"\?P<\w+>", "?:", LINK.pattern)
@@ -180,9 +182,8 @@ def _omitted(words: str, label: str) -> str:
         return "an omitted chapter"
     thing = named[0].lower() or ("equation" if label.startswith("eq-") else "result")
     name = re.search(r" \(.*\)$", words)
-    return (
-        f"{'an' if thing[0] == 'e' else 'a'} {thing}{name[0] if name else ''} of an omitted chapter"
-    )
+    article = "an" if thing[0] == "e" else "a"
+    return f"{article} {thing}{name[0] if name else ''} of an omitted chapter"
 
 
 def heading_label(cell: NotebookNode) -> str | None:

@@ -1,22 +1,23 @@
 """Rewrite a page's plain Markdown and tags as the MyST that Sphinx reads."""
 
 import copy
-import dataclasses
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from urllib.parse import quote
 
 from nbformat import NotebookNode
 
 from lib.publish import slides
 from lib.publish.read import cells, markdown
+from lib.publish.read.cells import text_cell
 from lib.publish.read.choices import Choice, replace_choices
 from lib.publish.read.course import Page
 from lib.publish.read.edition import Edition
 from lib.publish.read.labels import MYST_TARGET, Target, heading_label, own_anchors, slug
-from lib.publish.read.markdown import Formula, Heading
-from lib.publish.read.markdown.raw_html import replace_blocks
+from lib.publish.read.markdown import Heading, Span
+from lib.publish.read.markdown.raw_html import for_the_web, replace_blocks
 from lib.publish.read.markdown.tex import ENVIRONMENT
 from lib.publish.site import explorer_data
 from lib.publish.slides import deck_html
@@ -30,20 +31,11 @@ DECK_LIST = "<!--decks-->"
 SHOW = re.compile(r"^<!--show (\S+)#(explorer-\S+?)-->", re.M)
 BOX_END = "```{box-end}\n```"
 LINES_A_CELL = 10_000  # Sphinx reports line 30001 for the first of cell 3
-KERNEL = {
-    "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
-    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
-}
 
 
 def reference_name(page_name: str, anchor: str) -> str:
     """The name, unique in the book, under which Sphinx knows a page's label."""
     return f"{slug(page_name)}--{anchor}"
-
-
-def text_cell(source: str) -> NotebookNode:
-    """nbformat's own constructor validates each cell, which would double the time of a page."""
-    return NotebookNode(cell_type="markdown", metadata=NotebookNode(), source=source)
 
 
 def box_start(kind: str, title: str = "", fold: str = "") -> str:
@@ -87,8 +79,7 @@ class MystPage:
         title = self.links(self.title(block), first)
         title_below = block.kind == "figure"
         style = STYLE.get(block.kind, block.kind)
-        start = box_start(style, "" if title_below else title, FOLD.get(block.kind, ""))
-        yield text_cell(start)
+        yield text_cell(box_start(style, "" if title_below else title, FOLD.get(block.kind, "")))
         for cell in block.cells:
             if not NOTEBOOK_ONLY & set(cells.tags(cell)):
                 yield self.cell(cell, cells.body(cell))
@@ -102,17 +93,13 @@ class MystPage:
     def cell(self, cell: NotebookNode, text: str) -> NotebookNode:
         if cell.cell_type == "code":
             return self.code(copy.deepcopy(cell))
-        cell = copy.copy(cell)
         if cells.kind(cell) == "quick-check":
             text = self.choices(text)
         anchors = [anchor(name) for name in own_anchors(text)]
-        text = markdown.replace_headings(
-            self.html(cells.with_attachments(text, cell), cell),
-            lambda heading: self.heading(heading, cell),
-        )
-        cell.source = "\n\n".join([*anchors, self.markdown(text, cell)])
-        cell.pop("attachments", None)
-        return cell
+        text = self.html(cells.with_attachments(text, cell), cell)
+        text = markdown.replace_headings(text, lambda heading: self.heading(heading, cell))
+        source = "\n\n".join([*anchors, self.markdown(text, cell)])
+        return NotebookNode(text_cell(source), metadata=cell.metadata)
 
     def heading(self, heading: Heading, cell: NotebookNode) -> str | None:
         line = f"{'#' * heading.level} {heading.title}"
@@ -128,7 +115,7 @@ class MystPage:
             alone = re.fullmatch(r"(?:\s*<img\b[^>]*>)*\s*", block)
             return block if alone else with_images(block, self.page, cell)
 
-        return markdown.for_the_web(replace_blocks(text, embedded) if "<img" in text else text)
+        return for_the_web(replace_blocks(text, embedded) if "<img" in text else text)
 
     def code(self, cell: NotebookNode) -> NotebookNode:
         alt = cells.alt_text(cell) or cells.caption(cell) or "A figure drawn by the code above."
@@ -149,17 +136,13 @@ class MystPage:
 
     def choices(self, text: str) -> str:
         def folded(choice: Choice) -> str:
-            start = box_start(
-                "choice-right" if choice.is_right else "choice-wrong", choice.offer, "closed"
-            )
-            return f"\n{start}\n\n{choice.why}\n\n{BOX_END}\n"
+            kind = "choice-right" if choice.is_right else "choice-wrong"
+            return f"\n{box_start(kind, choice.offer, 'closed')}\n\n{choice.why}\n\n{BOX_END}\n"
 
         return replace_choices(text, folded)
 
     def markdown(self, text: str, cell: NotebookNode) -> str:
-        text = cells.HTML_IMAGE.sub(
-            lambda image: image["opening"] + image["path"].replace(" ", "%20"), text
-        )
+        text = cells.HTML_IMAGE.sub(lambda x: x["opening"] + x["path"].replace(" ", "%20"), text)
         text = MYST_TARGET.sub(lambda target: anchor(target[1]), self.links(text, cell))
         if cells.kind(cell) == "solution":  # its equations would renumber the student edition
             return markdown.replace_formulas(text, _display)
@@ -170,9 +153,8 @@ class MystPage:
 
     def address(self, target: Target) -> str | None:
         if not target.anchor:
-            return self.page.url(target.page.name + target.page.path.suffix)
-        is_solution = target.block and target.block.kind == "solution"
-        if is_solution and not self.edition.releases(target.page):
+            return self.page.url(target.page.file)
+        if self.edition.hides(target):
             return None
         return "#" + reference_name(target.page.name, target.anchor)
 
@@ -197,32 +179,20 @@ class MystPage:
     def deck_list(self) -> str:
         return deck_html.deck_list(self.edition, self.page)
 
-    def _numbered(self, formula: Formula) -> str | None:
-        tags = cells.EQUATION_TAG.findall(formula.tex) if formula.display else []
-        targets = {tag: self.labels.on(self.page, f"eq-{tag}") for tag in tags}
-        tex = (
-            cells.EQUATION_TAG.sub(lambda tag: rf" \tag{{{targets[tag[1]].number}}}", formula.tex)
-            if tags
-            else formula.tex
-        )
-        block = _display(dataclasses.replace(formula, tex=tex))
-        return block and "".join(f"\n{anchor(t.anchor)}" for t in targets.values()) + block
+    def _numbered(self, formula: Span) -> str | None:
+        block = _display(replace(formula, tex=self.labels.numbered(formula.tex, self.page)))
+        tags = dict.fromkeys(cells.EQUATION_TAG.findall(formula.tex))
+        return block and "".join(f"\n{anchor(f'eq-{tag}')}" for tag in tags) + block
 
 
 def as_notebook(converted: list[NotebookNode], **metadata: object) -> str:
     """Cells as the text of a notebook file, the same whenever the cells are."""
     for number, cell in enumerate(converted):
         cell.id = f"cell-{number}"
-    notebook = {
-        "nbformat": 4,
-        "nbformat_minor": 5,
-        "cells": converted,
-        "metadata": KERNEL | metadata,
-    }
-    return json.dumps(notebook)
+    return json.dumps(cells.notebook_of(converted, **metadata))
 
 
-def _display(formula: Formula) -> str | None:
+def _display(formula: Span) -> str | None:
     """A displayed formula with a tag, which Sphinx must not wrap in an environment of its own."""
     tex = formula.tex.strip()
     if not formula.display or r"\tag" not in tex:

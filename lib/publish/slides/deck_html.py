@@ -19,6 +19,7 @@ from lib.publish.read.choices import Choice, replace_choices
 from lib.publish.read.course import Page
 from lib.publish.read.edition import Edition
 from lib.publish.read.labels import Target
+from lib.publish.read.markdown import raw_html
 from lib.publish.site import explorer_data
 from lib.publish.slides import Deck, grouped, settings
 from lib.publish.slides.slide import PICTURES, Slide, Text
@@ -63,7 +64,7 @@ class SlideText(WebText):
     def shown(self, target: Target, fresh: list[NotebookNode]) -> str:
         """A box, figure or equation of the page, whose cells with their outputs are ``fresh``."""
         if (block := target.block) is None:
-            return markdown.render(
+            return raw_html.render(
                 f"$$\n{LAST_COMMA.sub('', target.tex)} \\tag{{{target.number}}}\n$$"
             )
         ids = {cell.id for cell in block.cells if "answer" not in cells.tags(cell)}

@@ -12,8 +12,9 @@ from sample_course import ROOT, code, first_chapter, text, write_chapter
 
 from lib.publish.notebooks import stored
 from lib.publish.notebooks.sentences import one_to_a_line
-from lib.publish.read import cells, markdown
+from lib.publish.read import cells
 from lib.publish.read.course import Course, read_notebook
+from lib.publish.read.markdown import raw_html
 
 BOOK = Course(ROOT)
 
@@ -39,7 +40,7 @@ def refreshed(root, run=False):
 def test_a_line_breaks_after_each_sentence_and_nowhere_else(lines):
     typed, broken = re.sub("¶[ >]*", " ", lines), lines.replace("¶", "\n")
     assert one_to_a_line(typed) == one_to_a_line(broken) == broken
-    assert markdown.render(typed).split() == markdown.render(broken).split()
+    assert raw_html.render(typed).split() == raw_html.render(broken).split()
 
 
 @pytest.mark.parametrize("page", BOOK.notebooks, ids=lambda page: page.path.stem)

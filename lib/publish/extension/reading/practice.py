@@ -89,10 +89,9 @@ class Practice:
         return True
 
     def _address(self, target: Target) -> str | None:
-        there = target.page
-        if target.block and target.block.kind == "solution" and not self.edition.releases(there):
+        if self.edition.hides(target):
             return None
-        file = "" if there == self.page else self.page.url(f"{there.name}.html")
+        file = "" if target.page == self.page else self.page.url(f"{target.page.name}.html")
         return f"{file}#{target.anchor}" if target.anchor else file or None
 
 

@@ -8,19 +8,17 @@ headings go down a level at a time, and none is inside a box. Raw cells are Mark
 import copy
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import cache
 
 from markdown_it.token import Token
 from nbformat import NotebookNode
-from nbformat.v4 import new_markdown_cell
 from pygments.lexers import get_all_lexers
 
-from lib.publish.read import cells
-from lib.publish.read.markdown import parts, raw_html, tex
-from lib.publish.read.markdown.parts import Formula, Heading, Span
+from lib.publish.read import cells, markdown
+from lib.publish.read.markdown import PLACE, Heading, Span, raw_html, tex
 
-PLACE = re.compile("\ue000(\\d+)\ue001")  # stands for a formula while the Markdown is read
 SLIDE_COMMAND = re.compile(r"^(?:[ \t]*@(notes|show|pause|ask|lecture)|@(\w+))\b", re.M | re.I)
 HTML_HEADING = re.compile(
     r"\s*(?:<(?:center|div)\b[^>]*>\s*)*<h([1-6])\b[^>]*>(.*?)</h\1>(?:\s*</(?:center|div)>)*\s*",
@@ -31,51 +29,41 @@ LAYOUT_TAG = re.compile(r"</?(?:center|font|div|p)\b[^>]*>", re.I)
 MYST_ONLY = re.compile(r"^([ \t>]*(?:[-*+] +|\d+\. +)?)(%|\+\+\+)", re.M)
 TEX_LABEL = re.compile(r"\\label\{([^{}]+)\}")
 REFERENCE = re.compile(r"\$?\\(?:eq)?ref\{([^{}]+)\}\$?")
+Blame = Callable[[NotebookNode], AbstractContextManager[None]]  # names the cell in a ValueError
 
 
 class Reading:
-    """The text of one notebook, whose macros and equation labels hold in all its cells."""
+    """A notebook's ``cells`` in normal form, under ``title`` if they have none of their own.
 
-    def __init__(
-        self, saved: list[NotebookNode], fail: Callable[[NotebookNode, str], Exception]
-    ) -> None:
-        self.saved, self.fail, self.macros = saved, fail, tex.Macros()
+    Its macros and equation labels hold in all its cells.
+    """
+
+    def __init__(self, saved: list[NotebookNode], title: str, blame: Blame) -> None:
+        self.macros = tex.Macros()
         self.tags: dict[str, str] = {}  # of the equations with a \label
-
-    def cells(self, title: str) -> list[NotebookNode]:
-        """The cells in normal form, under ``title`` if they have none of their own."""
-        found = [_as_markdown(copy.copy(cell)) for cell in self.saved]
+        found = [_as_markdown(copy.copy(cell)) for cell in saved]
         for cell in found:
             cell.source = cells.VARY.sub("", cell.source)
-        texts = [cell for cell in found if cell.cell_type == "markdown"]
+        texts = cells.of_type("markdown", found)
         # A first pass, since JupyterLab lets a cell use what a later one defines.
         for step, order in ((self._note_definitions, texts[::-1]), (self._rewrite, texts)):
             for cell in order:
-                with self._naming(cell):
+                with blame(cell):
                     step(cell)
-        return _with_outline(found, title)
+        self.cells = _with_outline(found, title)
 
-    def output(self, text: str, cell: NotebookNode) -> str:
+    def output(self, text: str) -> str:
         """Markdown that a cell displayed, which opens no section."""
-        with self._naming(cell):
-            return parts.replace_headings(self.text(text), _as_bold)
-
-    @contextmanager
-    def _naming(self, cell: NotebookNode) -> Iterator[None]:
-        try:
-            yield
-        except ValueError as error:
-            raise self.fail(cell, str(error)) from None
+        return markdown.replace_headings(self.text(text), _as_bold)
 
     def text(self, text: str) -> str:
         """One piece of Markdown in normal form."""
         text = self._linked(raw_html.tidied(text))
-        found = [span for span in parts.spans(text) if span.kind in ("maths", "dollar")]
-        lifted = parts.replace(text, ((span, f"\ue000{n}\ue001") for n, span in enumerate(found)))
-        return _Layout(lifted, [self._standing_alone(span) for span in found]).text()
+        found = [span for span in markdown.spans(text) if span.kind in ("maths", "dollar")]
+        return _Layout(markdown.lift(text, found), [*map(self._standing_alone, found)]).text()
 
     def _note_definitions(self, cell: NotebookNode) -> None:
-        for formula in parts.formulas(cell.source):
+        for formula in markdown.formulas(cell.source):
             self.macros.expand(formula.tex)
             labels = TEX_LABEL.findall(formula.tex)
             typed = re.findall(r"\\tag\{([^{}]+)\}", formula.tex)
@@ -84,14 +72,13 @@ class Reading:
             self.tags |= zip(labels, typed if len(typed) == len(labels) else made, strict=True)
 
     def _rewrite(self, cell: NotebookNode) -> None:
-        pieces, position = [], 0
-        for slide in cells.SLIDE.finditer(cell.source):
-            pieces += [self.text(cell.source[position : slide.start()])]
-            pieces += [cell.source[slide.start() : slide.start(1)], *self._slide(slide[1])]
-            position = slide.end(1)
-            pieces += [cell.source[position : slide.end()]]
+        pieces, position, source = [], 0, cell.source
+        for slide in cells.SLIDE.finditer(source):
+            start, end = slide.span(1)
+            pieces += [self.text(source[position : slide.start()]), source[slide.start() : start]]
+            pieces += [*self._slide(slide[1]), source[end : slide.end()]]
             position = slide.end()
-        cell.source = "".join([*pieces, self.text(cell.source[position:])])
+        cell.source = "".join([*pieces, self.text(source[position:])])
 
     def _slide(self, text: str) -> Iterator[str]:
         """The title, and what follows each ``@`` line, are texts of their own."""
@@ -106,21 +93,16 @@ class Reading:
         r"""``\eqref`` as a link."""
         if not self.tags:
             return text
-        inside = [f for f in parts.formulas(text) if not REFERENCE.fullmatch(f.tex.strip())]
-        return parts.replace(
-            text,
-            (
-                (Span("link", *found.span()), f"[({tag})](#eq-{tag})")
-                for found in REFERENCE.finditer(parts.masked(text, ("code",)))
-                if (tag := self.tags.get(found[1]))
-                and not any(f.start < found.end() and found.start() < f.end for f in inside)
-            ),
-        )
+        inside = [f for f in markdown.formulas(text) if not REFERENCE.fullmatch(f.tex.strip())]
+
+        def link(found: re.Match[str]) -> str | None:
+            in_formula = any(f.start < found.end() and found.start() < f.end for f in inside)
+            tag = self.tags.get(found[1])
+            return f"[({tag})](#eq-{tag})" if tag and not in_formula else None
+
+        return markdown.substitute(REFERENCE, link, text, in_maths=True)
 
     def _standing_alone(self, span: Span) -> Span:
-        if not isinstance(span, Formula):
-            return span
-
         def tag(label: re.Match[str]) -> str:
             written = rf"\tag{{{self.tags.get(label[1], label[1])}}}"
             return "" if written in span.tex or not span.display else written
@@ -129,14 +111,14 @@ class Reading:
         written = re.sub(r"(\\.)|\$(.*?)\$", lambda m: m[1] or rf"\({m[2]}\)", written)  # in \text
         written = re.sub(r"(\\\\)|\\\s*\Z", lambda m: m[1] or "~", written)  # or it escapes the $
         lines = filter(None, map(str.strip, written.split("\n")))
-        return Formula("maths", span.start, span.end, "\n".join(lines), span.display)
+        return replace(span, tex="\n".join(lines))
 
 
 class _Layout:
     """Put lifted formulas back, each in the way that its block of Markdown allows."""
 
     def __init__(self, lifted: str, found: list[Span]) -> None:
-        self.lines, self.found, self.tokens = lifted.split("\n"), found, parts.blocks(lifted)
+        self.lines, self.found, self.tokens = lifted.split("\n"), found, markdown.blocks(lifted)
 
     def text(self) -> str:
         for index, token in reversed(list(enumerate(self.tokens))):
@@ -164,41 +146,29 @@ class _Layout:
         return None
 
     def _paragraph(self, source: str, content: str) -> str:
-        displays = [place for place in PLACE.finditer(content) if self._is_display(place[0])]
+        displays = {
+            place[0]: f"$$\n{span.tex}\n$$"
+            for place in PLACE.finditer(content)
+            if (span := self.found[int(place[1])]).display and span.tex
+        }
         if displays:  # not those within emphasis or a link, which a break would tear
-            children = parts.PARSER.parseInline(content)[0].children or []
+            children = markdown.PARSER.parseInline(content)[0].children or []
             free = "".join(child.content for child in children if child.level == 0)
-            displays = [place for place in displays if place[0] in free]
+            displays = {place: written for place, written in displays.items() if place in free}
         if not displays:
             return self._inline(MYST_ONLY.sub(r"\1\\\2", source))
-        split = re.split(f"({'|'.join(place[0] for place in displays)})", content)
-        pieces = (
-            f"$$\n{self._formula(piece).tex}\n$$"
-            if number % 2
-            else self._inline(_as_paragraph(piece))
-            for number, piece in enumerate(split)
-        )
+        split = re.split(f"({'|'.join(displays)})", content)
+        pieces = (displays.get(piece) or self._inline(_as_paragraph(piece)) for piece in split)
+        first, *rest = "\n\n".join(filter(None, pieces)).split("\n")
         start = source[: max(0, source.find(content.partition("\n")[0].strip()))]
-        lines = "\n\n".join(filter(None, pieces)).split("\n")
-        rest = (
-            (parts.margin(start) + line) if line else parts.margin(start).rstrip()
-            for line in lines[1:]
-        )
-        return "\n".join([start + lines[0], *rest])
-
-    def _formula(self, place: str) -> Formula:
-        span = self.found[int(place[1:-1])]
-        assert isinstance(span, Formula)
-        return span
-
-    def _is_display(self, place: str) -> bool:
-        span = self.found[int(place[1:-1])]
-        return isinstance(span, Formula) and span.display and bool(span.tex)
+        margin = markdown.margin(start)
+        rest = [margin + line if line else margin.rstrip() for line in rest]
+        return "\n".join([start + first, *rest])
 
     def _inline(self, source: str, *, in_table: bool = False) -> str:
         def written(place: re.Match[str]) -> str:
             span = self.found[int(place[1])]
-            if not isinstance(span, Formula) or not span.tex:
+            if not span.tex:
                 return self._as_typed(place)
             line = r"\displaystyle " * span.display + span.tex.replace("\n", " ")
             apart = "<!---->" if source[place.end() :].startswith("\ue000") else ""  # $a$$b$
@@ -208,7 +178,7 @@ class _Layout:
 
     def _as_typed(self, place: re.Match[str]) -> str:
         span = self.found[int(place[1])]
-        if not isinstance(span, Formula):
+        if span.kind == "dollar":
             return r"\$"
         marks = ("$$" if span.display else "$") if span.tex else ""
         return marks + span.tex.replace("\n", " ") + marks
@@ -243,11 +213,11 @@ def fenced(text: str) -> str:
 
 
 def _with_outline(found: list[NotebookNode], title: str) -> list[NotebookNode]:
-    texts = [cell for cell in found if cell.cell_type == "markdown"]
+    texts = cells.of_type("markdown", found)
     for cell in texts:
         if cells.kind(cell) or cells.is_speaker_note(cell):
-            cell.source = parts.replace_headings(cell.source, _as_bold)
-    first, *others = [h.level for cell in texts for h in parts.headings(cell.source)] or [0]
+            cell.source = markdown.replace_headings(cell.source, _as_bold)
+    first, *others = [h.level for cell in texts for h in markdown.headings(cell.source)] or [0]
     has_title = first == 1 or (first > 0 and all(level > first for level in others))
     above = [] if has_title else [0]  # the levels, as typed, of the sections that are open
 
@@ -258,17 +228,17 @@ def _with_outline(found: list[NotebookNode], title: str) -> list[NotebookNode]:
         return f"{'#' * len(above)} {heading.title}"
 
     for cell in texts:
-        cell.source = parts.replace_headings(cell.source, placed)
+        cell.source = markdown.replace_headings(cell.source, placed)
     if has_title and re.match(r"\s*# ", found[0].source) and found[0].cell_type == "markdown":
         return found
     # What stands above the title would be printed with the chapter before.
     opening = f"# {title}"
     for cell in texts:
-        for heading in (h for h in parts.headings(cell.source) if h.level == 1):
+        for heading in (h for h in markdown.headings(cell.source) if h.level == 1):
             lines = cell.source.split("\n")
             opening, lines[heading.line] = lines[heading.line], ""
             cell.source = "\n".join(lines)
-    return [new_markdown_cell(opening, id="page-title"), *found]
+    return [cells.text_cell(opening, "page-title"), *found]
 
 
 def _as_bold(heading: Heading) -> str:

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from bs4 import BeautifulSoup
 from markdownify import markdownify
 
-from lib.publish.read.markdown import parts
+from lib.publish.read import markdown
+from lib.publish.read.markdown import Span, replace, spans
 
 TAG = re.compile(r"<(/?)([\w-]+)")
 IMAGE = re.compile(r"<img\b", re.I)
@@ -30,10 +31,9 @@ def tidied(text: str) -> str:
     """The text with its comments emptied, and each ``<img>`` written so that MyST can read it."""
     if "<" not in text:
         return text
-    comments = COMMENT.finditer(parts.masked(text, ("code",)))
-    text = parts.replace(text, ((parts.Span("tag", *c.span()), "<!---->") for c in comments))
-    tags = ((span, text[span.start : span.end]) for span in parts.spans(text) if span.kind == "tag")
-    return parts.replace(text, ((span, _image(tag)) for span, tag in tags if IMAGE.match(tag)))
+    text = markdown.substitute(COMMENT, lambda _: "<!---->", text, in_maths=True)
+    tags = ((span, text[span.start : span.end]) for span in spans(text) if span.kind == "tag")
+    return replace(text, ((span, _image(tag)) for span, tag in tags if IMAGE.match(tag)))
 
 
 def _image(tag: str) -> str:
@@ -55,7 +55,7 @@ def _image(tag: str) -> str:
 
 def render(text: str) -> str:
     """A text in normal form as HTML, with its maths marked for MathJax."""
-    return parts.PARSER.render(for_the_web(text))
+    return markdown.PARSER.render(for_the_web(text))
 
 
 def for_the_web(text: str) -> str:
@@ -64,8 +64,15 @@ def for_the_web(text: str) -> str:
 
 
 def with_maths(markup: str) -> str:
-    found = (span for span in parts.spans(markup) if span.kind in ("maths", "dollar"))
-    return parts.replace(markup, ((span, _marked(span)) for span in found))
+    """HTML with its formulas marked for MathJax, and its dollar signs bare."""
+
+    def marked(span: Span) -> str | None:
+        if span.kind != "maths":
+            return "$" if span.kind == "dollar" else None
+        tex = markdown.for_mathjax(html.unescape(span.tex), display=span.display)
+        return f'<span class="math notranslate nohighlight">{tex}</span>'
+
+    return replace(markup, ((span, marked(span)) for span in spans(markup)))
 
 
 def without_html(text: str) -> str:
@@ -73,12 +80,12 @@ def without_html(text: str) -> str:
     if "<" not in text:
         return text
     text = replace_blocks(text, lambda block: f"\n{as_markdown(block)}\n")
-    changes: dict[parts.Span, str] = {}
-    left_open: dict[str, parts.Span] = {}
-    for span in parts.spans(text):
+    changes: dict[Span, str] = {}
+    left_open: dict[str, Span] = {}
+    for span in spans(text):
         source = text[span.start : span.end]
         tag = TAG.match(source)
-        if span.kind == "code" and parts.VERBATIM_ELEMENT.match(source):
+        if span.kind == "code" and markdown.VERBATIM_ELEMENT.match(source):
             changes[span] = markdownify(source).strip()
         elif span.kind == "tag" and tag and (name := tag[2].lower()) != "img":
             changes[span] = _line_break(text, span) if name == "br" else ""
@@ -86,10 +93,10 @@ def without_html(text: str) -> str:
                 left_open[name] = span
             elif opening := left_open.pop(name, None):
                 changes[opening], changes[span] = _marks(name, text, opening, span)
-    return parts.replace(text, changes.items())
+    return replace(text, changes.items())
 
 
-def _marks(name: str, text: str, opening: parts.Span, closing: parts.Span) -> tuple[str, str]:
+def _marks(name: str, text: str, opening: Span, closing: Span) -> tuple[str, str]:
     """The Markdown for an element's two tags; none, where it would not be read as such."""
     inside = text[opening.end : closing.start]
     if "\n\n" in inside or not inside.strip():
@@ -97,14 +104,13 @@ def _marks(name: str, text: str, opening: parts.Span, closing: parts.Span) -> tu
     if name == "a":
         link = BeautifulSoup(text[opening.start : opening.end], "html.parser").find_all()[0]
         return ("[", f"](<{link['href']}>)") if link.get("href") else ("", "")
-    fits = inside == inside.strip() and not (
-        name in ("sub", "sup") and re.search(r"[$*_%#&]", inside)
-    )
+    breaks_tex = name in ("sub", "sup") and re.search(r"[$*_%#&]", inside)
+    fits = inside == inside.strip() and not breaks_tex
     return AS_MARKDOWN.get(name, ("", "")) if fits else ("", "")
 
 
-def _line_break(text: str, tag: parts.Span) -> str:
-    line = text[text.rfind("\n", 0, tag.start) + 1 : tag.start]
+def _line_break(text: str, tag: Span) -> str:
+    line = markdown.line_up_to(text, tag.start)
     if "|" in line or line.startswith("#"):  # a table's row or a heading
         return " "
     return "  " if text.startswith("\n", tag.end) else "  \n"
@@ -112,9 +118,8 @@ def _line_break(text: str, tag: parts.Span) -> str:
 
 def as_markdown(markup: str) -> str:
     """HTML as Markdown with the same maths; headings become bold, as they open no section."""
-    found = parts.formulas(markup)
-    lifted = parts.replace(markup, ((span, f"\ue000{n}\ue001") for n, span in enumerate(found)))
-    soup = BeautifulSoup(lifted, "html.parser")
+    found = markdown.formulas(markup)
+    soup = BeautifulSoup(markdown.lift(markup, found), "html.parser")
     for element in soup.find_all(re.compile(r"^(?:h\d|summary)$")):
         element.name = "b"
         element.wrap(soup.new_tag("p"))
@@ -131,11 +136,11 @@ def as_markdown(markup: str) -> str:
     def restored(place: re.Match[str]) -> str:
         formula = found[int(place[1])]
         tex = " ".join(html.unescape(formula.tex).split())
-        if text[text.rfind("\n", 0, place.start()) + 1] == "|":
+        if markdown.line_up_to(text, place.start()).startswith("|"):
             return f"${in_table(tex)}$"
         return f"\n\n$$\n{tex}\n$$\n\n" if formula.display else f"${tex}$"
 
-    return re.sub("\ue000(\\d+)\ue001", restored, text).strip()
+    return markdown.PLACE.sub(restored, text).strip()
 
 
 def in_table(tex: str) -> str:
@@ -148,28 +153,22 @@ def in_table(tex: str) -> str:
 def replace_blocks(text: str, new: Callable[[str], str]) -> str:
     """Rewrite each block of HTML other than a comment."""
     lines = text.split("\n")
-    for token in reversed(parts.blocks(parts.masked(text, ("maths",)))):
+    for token in reversed(markdown.blocks(markdown.masked(text, ("maths",)))):
         if token.type == "html_block" and token.map and not token.content.lstrip().startswith("<!"):
             first, after = token.map
-            start, _, _ = lines[first].partition("<")
-            rest = (line.removeprefix(parts.margin(start)) for line in lines[first + 1 : after])
+            start = lines[first].partition("<")[0]
+            margin = markdown.margin(start)
+            rest = (line.removeprefix(margin) for line in lines[first + 1 : after])
             block = new("\n".join([lines[first][len(start) :], *rest]))
-            lines[first:after] = [start + block.replace("\n", "\n" + parts.margin(start))]
+            lines[first:after] = [start + block.replace("\n", "\n" + margin)]
     return "\n".join(lines)
-
-
-def _marked(formula: parts.Span) -> str:
-    if not isinstance(formula, parts.Formula):
-        return "$"
-    tex = parts.for_mathjax(html.unescape(formula.tex), display=formula.display)
-    return f'<span class="math notranslate nohighlight">{tex}</span>'
 
 
 def _closed(text: str) -> str:
     """JupyterLab gives each cell an element of its own, which ends whatever the cell left open."""
     left_open: list[str] = []
     strays = []
-    for span in parts.spans(text):
+    for span in spans(text):
         tag = TAG.match(text, span.start) if span.kind == "tag" else None
         if tag and (name := tag[2].lower()) in MUST_CLOSE:
             if not tag[1]:
@@ -179,4 +178,4 @@ def _closed(text: str) -> str:
             else:
                 strays.append((span, "<!---->"))
     closing = "".join(f"\n\n</{name}>" for name in left_open)
-    return parts.replace(text, strays) + closing
+    return replace(text, strays) + closing

@@ -5,7 +5,7 @@ shows a formula without its notebook, so the macros are written out.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from lib.publish.read.cells import EQUATION_TAG
 
@@ -37,13 +37,11 @@ class Macro:
     default: str | None = None  # of the first argument, which is then optional
 
 
-@dataclass
 class Macros:
     """The macros that a notebook has defined so far, and those that only MathJax has."""
 
-    defined: dict[str, Macro] = field(
-        default_factory=lambda: {name: Macro(body) for name, body in ONLY_IN_MATHJAX.items()}
-    )
+    def __init__(self) -> None:
+        self.defined = {name: Macro(body) for name, body in ONLY_IN_MATHJAX.items()}
 
     def expand(self, tex: str) -> str:
         """A formula without comments or definitions, and with its macros written out."""
