@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from lib.publish.read.cells import of_type
 from lib.publish.read.course import Course, CourseError, read_notebook
-from lib.publish.read.execution import code_cells
 
 NOT_STORED = ("image/svg+xml", "application/pdf")
 
@@ -50,7 +50,11 @@ def _fault(path: Path) -> str | None:
         return (
             "is not in _toc.yml: add it there, or to exclude_patterns in _config.yml."
         )
-    code = [cell for cell in code_cells(read_notebook(path)) if cell.source.strip()]
+    code = [
+        cell
+        for cell in of_type("code", read_notebook(path).cells)
+        if cell.source.strip()
+    ]
     if code and not any(cell.outputs for cell in code):
         return "has no stored outputs: run `bayes-course refresh`."
     return None

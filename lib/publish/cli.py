@@ -1,19 +1,18 @@
 """The ``bayes-course`` command. Each subcommand imports what it needs, so that help is instant."""
 
-import argparse
 import gc
 import io
 import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from lib.publish.editions import copying
+from lib.publish.notebooks.launch import Launch, find_places
 from lib.publish.read.course import Course, CourseError, enclosing_root, packaged_root
 
-if TYPE_CHECKING:
-    from lib.publish.notebooks.launch import Launch
 
-
-def build(options: argparse.Namespace) -> None:
+def build(options: Namespace) -> None:
     """Build the site and its slides."""
     from lib.publish.site import building
 
@@ -21,24 +20,20 @@ def build(options: argparse.Namespace) -> None:
     print(f"The book is at {options.out / 'index.html'}")
 
 
-def serve(options: argparse.Namespace) -> None:
+def serve(options: Namespace) -> None:
     """Build, serve on localhost, and reload the open page on every change."""
     from lib.publish.site import serving
 
     serving.serve(Course.here(), options.out, options.port, options.solutions)
 
 
-def init(options: argparse.Namespace) -> None:
+def init(options: Namespace) -> None:
     """Make an editable copy of the course. Overwrites nothing."""
-    from lib.publish.editions import copying
-
-    copying.copy_course(options.folder)
-    print(
-        f"Your copy is in {options.folder}. Run `bayes-course serve` there; see docs/teaching.md."
-    )
+    copying.copy_course(folder := options.folder)
+    print(f"Your copy is in {folder}. Run `bayes-course serve` there; see docs/teaching.md.")
 
 
-def update(options: argparse.Namespace) -> None:
+def update(options: Namespace) -> None:
     """Merge the installed release into your edited copy, keeping your edits."""
     from lib.publish import publishing
     from lib.publish.editions import updating
@@ -55,7 +50,7 @@ def update(options: argparse.Namespace) -> None:
             print(f"Before the next build, mend this: {fault}")
 
 
-def pdf(options: argparse.Namespace) -> None:
+def pdf(options: Namespace) -> None:
     """Write the book, slide handouts, problem sheets and keys as PDF."""
     from lib.publish import printing
 
@@ -68,27 +63,27 @@ def pdf(options: argparse.Namespace) -> None:
     )
 
 
-def export(options: argparse.Namespace) -> None:
+def export(options: Namespace) -> None:
     """Write the decks with their notes, as PowerPoint files or as pages for the room."""
     from lib.publish.slides import exporting
 
     exporting.export(Course.here(), options.out, options.format, options.solutions, options.deck)
 
 
-def refresh(options: argparse.Namespace) -> None:
+def refresh(options: Namespace) -> None:
     """Tidy the notebooks, run them and store their text outputs."""
-    from lib.publish.notebooks import launch, stored
+    from lib.publish.notebooks import stored
 
     course = _own_course()
     pages = {page.path: page for page in course.notebooks}
     if unknown := [path for path in options.notebooks if path not in pages]:
         raise CourseError(f"{unknown[0]} is not a notebook of _toc.yml; list it there first.")
     chosen = [pages[path] for path in dict.fromkeys(options.notebooks or pages)]
-    book = launch.find_places(course, _launch(options)).likely_book
+    book = find_places(course, _launch(options)).likely_book
     stored.refresh(course, chosen, book, run=not options.no_run)
 
 
-def notebooks(options: argparse.Namespace) -> None:
+def notebooks(options: Namespace) -> None:
     """Write the students' notebooks, as in the site's archive, into a new folder."""
     from lib.publish.notebooks import package
 
@@ -96,7 +91,7 @@ def notebooks(options: argparse.Namespace) -> None:
     print(f"The notebooks are in {options.folder}; see README.md there.")
 
 
-def share(options: argparse.Namespace) -> None:
+def share(options: Namespace) -> None:
     """Push the built site's notebooks to the branch `students`, for Binder, Colab and hubs."""
     from lib.publish.notebooks import sharing
 
@@ -104,9 +99,7 @@ def share(options: argparse.Namespace) -> None:
     print("The students' branch " + ("has the new notebooks." if changed else "is up to date."))
 
 
-def _launch(options: argparse.Namespace) -> "Launch":
-    from lib.publish.notebooks.launch import Launch
-
+def _launch(options: Namespace) -> Launch:
     return Launch(**{k: value for k, value in vars(options).items() if k in Launch.__match_args__})
 
 
@@ -118,20 +111,14 @@ def _own_course() -> Course:
     return Course(root)
 
 
-def _version() -> str:
-    from lib.publish.editions.copying import version_of
-
-    return version_of((packaged_root() / "pyproject.toml").read_bytes())
-
-
-def assign(options: argparse.Namespace) -> None:
+def assign(options: Namespace) -> None:
     """Write sheets, keys and quizzes for Canvas and Moodle, from a list of exercises."""
     from lib.publish.assignments import assigning
 
     assigning.assign(Course.here(), options.file, options.out)
 
 
-def versions(options: argparse.Namespace) -> None:
+def versions(options: Namespace) -> None:
     """Try the versions of exercises whose numbers vary, and show some."""
     from lib.publish.assignments import exercises, trial
     from lib.publish.read.own_library import OwnLibrary
@@ -150,91 +137,95 @@ def _path(text: str) -> Path:
     return Path(text).expanduser().resolve()
 
 
-def _add_solutions(parser: argparse.ArgumentParser) -> None:
-    either = parser.add_mutually_exclusive_group()
-    either.add_argument(
-        "--solutions",
-        metavar="WHICH",
-        help="all, none, scheduled, or chapters as in 1,2 (default: what the folder was last "
-        "limited to, then the schedule in _config.yml, then all)",
-    )
-    either.add_argument(
-        "--no-solutions",
-        dest="solutions",
-        action="store_const",
-        const="none",
-        help="leave out every solution",
-    )
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(
         prog="bayes-course",
         description="Publish the course around the current folder, or else the packaged one.",
     )
-    parser.add_argument("--version", action="version", version=f"bayes-course {_version()}")
+    version = copying.version_of((packaged_root() / "pyproject.toml").read_bytes())
+    parser.add_argument("--version", action="version", version=f"bayes-course {version}")
     commands = parser.add_subparsers(required=True, metavar="command")
-    of = {}
-    for run in build, serve, init, update, pdf, export, refresh, notebooks, share, assign, versions:
-        of[run] = commands.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
-        of[run].set_defaults(run=run)
-    for run, out in (
-        (build, "_build/html"),
-        (serve, "_build/html"),
-        (pdf, "_build/pdf"),
-        (export, "_build/decks"),
-        (share, "_build/html"),
-    ):
-        default = (enclosing_root() or Path.cwd()) / out
-        of[run].add_argument(
-            "--out", type=_path, default=str(default), metavar="DIR", help=f"default {out}"
-        )
-    for run in (build, serve, pdf, export, notebooks):
-        _add_solutions(of[run])
-    for run in (build, refresh):
-        of[run].add_argument(
-            "--repository",
-            default="",
-            metavar="URL",
-            help="for the launch buttons (default: _config.yml, then the git remote)",
-        )
-        of[run].add_argument("--branch", default="", help="default: the current one, then main")
-        of[run].add_argument("--url", default="", help="where the site will be published")
-    of[build].add_argument("--private", action="store_true", help="the repository is private")
-    of[build].add_argument(
-        "--students-repository", default="", metavar="URL", help="launch what `share` pushes there"
-    )
-    of[share].add_argument("repository", nargs="?", default="", metavar="URL")
-    of[notebooks].add_argument("folder", type=_path, metavar="DIR")
-    of[build].add_argument("--jupyterhub", default="", metavar="URL", help="add a button for a hub")
-    for run in (pdf, export):
-        of[run].add_argument(
-            "--deck", action="append", default=[], metavar="NAME", help="only this deck; repeatable"
-        )
-    of[pdf].add_argument(
-        "--steps", action="store_true", help="only the decks, with a page for each step"
-    )
-    of[export].add_argument("--format", choices=["pptx", "reveal"], default="pptx")
-    of[serve].add_argument("--port", type=int, default=8000, help="default 8000")
-    of[update].add_argument(
+
+    def command(run: Callable[[Namespace], None], *shared: ArgumentParser) -> ArgumentParser:
+        about = run.__doc__
+        own = commands.add_parser(run.__name__, help=about, description=about, parents=shared)
+        own.set_defaults(run=run)
+        return own
+
+    site = _out("_build/html")
+    solutions, launch, decks = _shared_options()
+
+    add = command(build, site, solutions, launch).add_argument
+    add("--private", action="store_true", help="the repository is private")
+    add("--students-repository", default="", metavar="URL", help="launch what `share` pushes there")
+    add("--jupyterhub", default="", metavar="URL", help="add a button for a hub")
+
+    add = command(serve, site, solutions).add_argument
+    add("--port", type=int, default=8000, help="default 8000")
+
+    command(init).add_argument("folder", type=_path, metavar="DIR")
+
+    updating = command(update)
+    add, either = updating.add_argument, updating.add_mutually_exclusive_group().add_argument
+    add(
         "--base",
         type=_path,
         metavar="DIR",
         help="the untouched original of a copy that records none",
     )
-    either = of[update].add_mutually_exclusive_group()
-    either.add_argument(
-        "--preview", "--dry-run", action="store_true", help="list the changes, and make none"
-    )
-    either.add_argument("--undo", action="store_true", help="take back the last update")
-    of[assign].add_argument("file", type=_path, metavar="FILE", help="see docs/assignments.md")
-    of[assign].add_argument("--out", type=_path, required=True, metavar="DIR")
-    of[versions].add_argument("labels", nargs="*", metavar="LABEL", help="default: all")
-    of[versions].add_argument("--show", type=int, default=0, metavar="N", help="print N of each")
-    of[init].add_argument("folder", type=_path, metavar="DIR")
-    of[refresh].add_argument("notebooks", type=_path, nargs="*", help="default: all")
-    of[refresh].add_argument("--no-run", action="store_true", help="only tidy; keep the outputs")
+    either("--preview", "--dry-run", action="store_true", help="list the changes, and make none")
+    either("--undo", action="store_true", help="take back the last update")
+
+    add = command(pdf, _out("_build/pdf"), solutions, decks).add_argument
+    add("--steps", action="store_true", help="only the decks, with a page for each step")
+
+    add = command(export, _out("_build/decks"), solutions, decks).add_argument
+    add("--format", choices=["pptx", "reveal"], default="pptx")
+
+    add = command(refresh, launch).add_argument
+    add("notebooks", type=_path, nargs="*", help="default: all")
+    add("--no-run", action="store_true", help="only tidy; keep the outputs")
+
+    command(notebooks, solutions).add_argument("folder", type=_path, metavar="DIR")
+
+    command(share, site).add_argument("repository", nargs="?", default="", metavar="URL")
+
+    add = command(assign).add_argument
+    add("file", type=_path, metavar="FILE", help="see docs/assignments.md")
+    add("--out", type=_path, required=True, metavar="DIR")
+
+    add = command(versions).add_argument
+    add("labels", nargs="*", metavar="LABEL", help="default: all")
+    add("--show", type=int, default=0, metavar="N", help="print N of each")
     return parser
+
+
+def _out(folder: str) -> ArgumentParser:
+    parser, path = ArgumentParser(add_help=False), str((enclosing_root() or Path.cwd()) / folder)
+    parser.add_argument("--out", type=_path, default=path, metavar="DIR", help=f"default {folder}")
+    return parser
+
+
+def _shared_options() -> tuple[ArgumentParser, ...]:
+    solutions, launch, decks = (ArgumentParser(add_help=False) for _ in range(3))
+    either = solutions.add_mutually_exclusive_group().add_argument
+    either(
+        "--solutions",
+        metavar="WHICH",
+        help="all, none, scheduled, or chapters as in 1,2 (default: what the folder was last "
+        "limited to, then the schedule in _config.yml, then all)",
+    )
+    about = "leave out every solution"
+    either("--no-solutions", dest="solutions", action="store_const", const="none", help=about)
+
+    about = "for the launch buttons (default: _config.yml, then the git remote)"
+    launch.add_argument("--repository", default="", metavar="URL", help=about)
+    launch.add_argument("--branch", default="", help="default: the current one, then main")
+    launch.add_argument("--url", default="", help="where the site will be published")
+
+    about = "only this deck; repeatable"
+    decks.add_argument("--deck", action="append", default=[], metavar="NAME", help=about)
+    return solutions, launch, decks
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -35,7 +35,7 @@ def taking_turns(course: Course) -> FileLock:
 
 @contextmanager
 def publishing(course: Course, out: Path, choice: str | None = None) -> Iterator[Edition]:
-    """The edition to deliver to ``out``: that of ``choice``, of the folder, or of the settings."""
+    """The edition to deliver to ``out``, which then remembers it."""
     with taking_turns(course):
         edition = edition_for(course, out, choice)
         try:
@@ -45,17 +45,18 @@ def publishing(course: Course, out: Path, choice: str | None = None) -> Iterator
     print(f"Wrote the edition {edition.description} to {out}", flush=True)
 
 
+def chosen_edition(course: Course, out: Path, choice: str | None) -> Edition:
+    """That of ``choice``, or else of the folder, or else of the settings."""
+    choice = choice or kept_choice(out) or solutions.default_choice(course)
+    return Edition(course, work_folder(course) / "outputs", choice)
+
+
 def edition_for(course: Course, out: Path, choice: str | None = None) -> Edition:
     """The edition for ``out``, checked and run; files there with other solutions are removed."""
-    kept = None if choice else kept_choice(out)
-    edition = Edition(
-        course, work_folder(course) / "outputs", choice or kept or solutions.default_choice(course)
-    )
-    if kept and kept != solutions.default_choice(course):
-        print(
-            f"This folder keeps its edition, {edition.description}; "
-            f"--solutions {solutions.default_choice(course)} changes that."
-        )
+    edition, usual = chosen_edition(course, out, choice), solutions.default_choice(course)
+    if not choice and edition.choice != usual:
+        remedy = f"--solutions {usual} changes that"
+        print(f"This folder keeps its edition, {edition.description}; {remedy}.")
     if edition.withholds:
         _refuse_to_publish_sources(course, out)
     check_text(edition)
@@ -79,9 +80,8 @@ def check_text(edition: Edition) -> None:
     for line in slides.report(edition):
         print(line)
     for page in course.pages:
-        for cell in edition.text_cells(page):
-            if cell.cell_type == "markdown":
-                edition.labels.relink(cell.source, page, cell, lambda target: None)
+        for cell in cells.of_type("markdown", edition.text_cells(page)):
+            edition.labels.relink(cell.source, page, cell, lambda target: None)
     for (name, file), numbers in edition.labels.dropped_links.items():
         where = f"{name}, cell {', '.join(map(str, sorted(numbers)))}"
         print(f"{where}: {file} is not in _toc.yml, so links to it are printed as plain text.")

@@ -25,7 +25,7 @@ from sample_course import ROOT, code, command, text, write_chapter
 from uv import find_uv_bin
 
 from lib.publish.editions.copying import copy_course
-from lib.publish.notebooks.launch import Launch, find_places
+from lib.publish.notebooks.launch import Launch
 from lib.publish.notebooks.package import Package
 from lib.publish.read import cells
 from lib.publish.read.course import Course
@@ -91,7 +91,7 @@ def served(folder):
 
 def write_downloads(site, url=""):
     edition = Edition(BOOK, ROOT / "_build/outputs")
-    for name, content in Package(edition, find_places(BOOK, Launch(url=url))).site_files().items():
+    for name, content in Package(edition, Launch(url=url)).site_files().items():
         (site / name).parent.mkdir(parents=True, exist_ok=True)
         (site / name).write_bytes(content)
 

@@ -7,8 +7,6 @@ from lib.publish.extension import as_in_jupyter, boxes, pages, theme
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
-    boxes.setup(app)
-    as_in_jupyter.setup(app)
-    pages.setup(app)
-    theme.setup(app)
+    for part in (boxes, as_in_jupyter, pages, theme):
+        part.setup(app)
     return {"parallel_read_safe": False}

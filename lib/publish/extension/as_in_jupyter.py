@@ -26,12 +26,8 @@ def configure(app: Sphinx, config: Config) -> None:
     as_in_jupyter = {"dollarmath", "html_image", "linkify", "strikethrough", "tasklist"}
     config.myst_enable_extensions = {*config.myst_enable_extensions, *as_in_jupyter}
     config.myst_linkify_fuzzy_links = False
-    config.suppress_warnings = [
-        *config.suppress_warnings,
-        "myst.strikethrough",
-        "myst.duplicate_def",
-        "misc.highlighting_failure",
-    ]
+    harmless = ["myst.strikethrough", "myst.duplicate_def", "misc.highlighting_failure"]
+    config.suppress_warnings = [*config.suppress_warnings, *harmless]
 
 
 def setup(app: Sphinx) -> None:

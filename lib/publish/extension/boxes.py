@@ -18,11 +18,7 @@ from lib.publish.site.myst import reference_name
 
 
 class box(nodes.General, nodes.Element):
-    """Has a ``kind`` and a ``fold`` ("", "open" or "closed")."""
-
-
-class box_title(nodes.General, nodes.TextElement):
-    """The first child of a box."""
+    """Has a ``kind`` and a ``fold`` ("", "open" or "closed"). Its first child is its title."""
 
 
 class box_end(nodes.General, nodes.Element):
@@ -37,7 +33,7 @@ class BoxStart(SphinxDirective):
         node = box(kind=kind, fold=fold)
         self.set_source_info(node)
         title = " ".join(self.content).strip()
-        node += box_title("", "", *self.state.inline_text(title, self.lineno)[0])
+        node += nodes.inline("", "", *self.state.inline_text(title, self.lineno)[0])
         return [node]
 
 
@@ -79,48 +75,34 @@ class FillBoxes(SphinxTransform):
             stray.parent.remove(stray)
 
 
-def _open_html(writer: HTML5Translator, node: box) -> None:
-    start = writer.starttag(node, "details" if node["fold"] else "div", CLASS=f"box {node['kind']}")
-    writer.body.append(start.replace(" class=", " open class=", node["fold"] == "open"))
+def _as_html(writer: HTML5Translator, node: box) -> None:
+    tag, title_tag = ("details", "summary") if node["fold"] else ("div", "p")
+    start = writer.starttag(node, tag, CLASS=f"box {node['kind']}")
+    _write(writer, start.replace(" class=", " open class=", node["fold"] == "open"))
+    title, *content = node.children
+    if title.children:
+        _write(writer, f'<{title_tag} class="box-title">', *title.children, f"</{title_tag}>\n")
+    _write(writer, *content, f"</{tag}>\n")
+    raise nodes.SkipNode
 
 
-def _close_html(writer: HTML5Translator, node: box) -> None:
-    writer.body.append("</details>\n" if node["fold"] else "</div>\n")
+def _as_latex(writer: LaTeXTranslator, node: box) -> None:
+    title, *content = node.children
+    _write(writer, f"\n\\begin{{coursebox}}{{{node['kind']}}}", "{", *title.children, "}\n")
+    _write(writer, *content, "\n\\end{coursebox}\n")
+    raise nodes.SkipNode
 
 
-def _open_html_title(writer: HTML5Translator, node: box_title) -> None:
-    if not node.children:
-        raise nodes.SkipNode
-    writer.body.append(f'<{"summary" if node.parent["fold"] else "p"} class="box-title">')
-
-
-def _close_html_title(writer: HTML5Translator, node: box_title) -> None:
-    writer.body.append("</summary>\n" if node.parent["fold"] else "</p>\n")
-
-
-def _open_latex(writer: LaTeXTranslator, node: box) -> None:
-    writer.body.append(f"\n\\begin{{coursebox}}{{{node['kind']}}}")
-
-
-def _close_latex(writer: LaTeXTranslator, node: box) -> None:
-    writer.body.append("\n\\end{coursebox}\n")
-
-
-def _open_latex_title(writer: LaTeXTranslator, node: box_title) -> None:
-    writer.body.append("{")
-
-
-def _close_latex_title(writer: LaTeXTranslator, node: box_title) -> None:
-    writer.body.append("}\n")
+def _write(writer: HTML5Translator | LaTeXTranslator, *pieces: nodes.Node | str) -> None:
+    for piece in pieces:
+        if isinstance(piece, nodes.Node):
+            piece.walkabout(writer)
+        else:
+            writer.body.append(piece)
 
 
 def setup(app: Sphinx) -> None:
-    app.add_node(box, html=(_open_html, _close_html), latex=(_open_latex, _close_latex))
-    app.add_node(
-        box_title,
-        html=(_open_html_title, _close_html_title),
-        latex=(_open_latex_title, _close_latex_title),
-    )
+    app.add_node(box, html=(_as_html, None), latex=(_as_latex, None))
     app.add_directive("box-start", BoxStart)
     app.add_directive("box-end", BoxEnd)
     app.add_directive("anchor", Anchor)

@@ -1,34 +1,29 @@
 """Put "Run this chapter" under each chapter's title, and the students' package into the site."""
 
 import re
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from jinja2 import Environment, FileSystemLoader
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from lib.publish.notebooks.launch import Launch, find_places
+from lib.publish.extension.reading.markup import TEMPLATES
 from lib.publish.notebooks.package import FOLDER, Package
 from lib.publish.read.course import Page
-from lib.publish.read.edition import Edition
 
-TEMPLATES = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True)
 CHAPTER_LINKS = re.compile(r'<p class="chapter-links">(.*?)</p>', re.S)
 
 
 class Running:
     """The ways to run the notebooks, in one run of Sphinx."""
 
-    def __init__(self, app: Sphinx, edition: Edition, launch: Launch) -> None:
-        places = find_places(edition.course, launch, withholds=edition.withholds)
-        self.package = Package(edition, places)
-        self.panels = {page.name: self.panel(page) for page in edition.course.notebooks}
+    def __init__(self, app: Sphinx, package: Package) -> None:
+        notebooks = package.edition.course.notebooks
+        self.panels = {page.name: _panel(package, page) for page in notebooks}
         # The theme's own launch links are wrong for most hosts but GitHub.
         options = app.config.html_theme_options
         options.update(launch_buttons={}, repository_url="")
-        if own := places.own:
+        if own := package.places.own:
             options.update(
                 repository_url=own.url,
                 repository_branch=own.branch,
@@ -40,17 +35,6 @@ class Running:
         app.connect("env-updated", self.outdated)
         app.connect("html-page-context", self.add_panel, priority=100)
 
-    def panel(self, page: Page) -> str:
-        package = self.package
-        return TEMPLATES.get_template("templates/run-chapter.html").render(
-            links=package.places.links(page),
-            places=package.places,
-            notebook=quote(page.url(f"_sources/{page.name}.ipynb")),
-            archive=quote(page.url(f"{FOLDER}/{package.name}.zip")),
-            wheel=quote(page.url(f"{FOLDER}/{package.wheel.file_name}")),
-            file=page.name + page.path.suffix,
-        )
-
     def outdated(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
         """The pages to write again, since their links have changed."""
         before = getattr(env, "course_panels", {})
@@ -58,9 +42,19 @@ class Running:
         return [name for name, panel in self.panels.items() if before.get(name) != panel]
 
     def add_panel(self, app: Sphinx, name: str, template: str, context: Any, doctree: Any) -> None:
-        if panel := self.panels.get(name):
-            context["body"] = CHAPTER_LINKS.sub(
-                lambda links: f'<div class="chapter-links">{links[1]}{panel}</div>',
-                context["body"],
-                count=1,
-            )
+        def with_panel(links: re.Match[str]) -> str:
+            return f'<div class="chapter-links">{links[1]}{self.panels[name]}</div>'
+
+        if name in self.panels:
+            context["body"] = CHAPTER_LINKS.sub(with_panel, context["body"], count=1)
+
+
+def _panel(package: Package, page: Page) -> str:
+    return TEMPLATES.get_template("run-chapter.html").render(
+        links=package.places.links(page),
+        places=package.places,
+        notebook=quote(page.url(f"_sources/{page.name}.ipynb")),
+        archive=quote(page.url(f"{FOLDER}/{package.name}.zip")),
+        wheel=quote(page.url(f"{FOLDER}/{package.wheel.file_name}")),
+        file=page.file,
+    )

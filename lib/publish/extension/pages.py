@@ -13,6 +13,7 @@ from lib.publish.extension.launch import Running
 from lib.publish.extension.maths import Maths
 from lib.publish.extension.reading import Reading
 from lib.publish.notebooks.launch import Launch
+from lib.publish.notebooks.package import Package
 from lib.publish.publishing import edition_for, remember
 from lib.publish.read.course import Course, read_text
 from lib.publish.site import explorer_data
@@ -24,16 +25,16 @@ class Pages:
     """The course's part in one run of Sphinx."""
 
     def __init__(self, app: Sphinx, config: Config) -> None:
-        # `bayes-course build` hands over its edition; plain `jupyter-book build` has none.
-        self.out = Path(app.outdir)
-        self.is_plain = config.course_edition is None
-        self.edition = config.course_edition or edition_for(Course(Path(app.srcdir)), self.out)
-        config.course_edition = None  # Sphinx pickles its configuration
-        course = self.edition.course
+        # `bayes-course build` hands over its package; plain `jupyter-book build` has none.
+        self.out, given = Path(app.outdir), config.course_package
+        self.is_plain = given is None
+        self.package = given or Package(edition_for(Course(Path(app.srcdir)), self.out), Launch())
+        config.course_package = None  # Sphinx pickles its configuration
+        self.edition, course = self.package.edition, self.package.edition.course
         config.html_static_path.append(str(course.lib / "display" / "static"))
-        self.running = Running(app, self.edition, config.course_launch)
+        Running(app, self.package)
         self.sources = {page.name: MystPage(self.edition, page).source() for page in course.pages}
-        config.include_patterns = [page.name + page.path.suffix for page in course.pages]
+        config.include_patterns = [page.file for page in course.pages]
         ours = {name for part in delivery.read_manifest(self.out).values() for name in part}
         self.foreign = set(delivery.files_in(self.out)) - ours
 
@@ -69,22 +70,21 @@ class Pages:
             return
         if error is None:
             if self.is_plain:
-                self.running.package.write(self.out, self.foreign)
+                self.package.write(self.out, self.foreign)
             for name, text in self.extra_files().items():
-                (self.out / name).parent.mkdir(parents=True, exist_ok=True)
-                (self.out / name).write_text(text, encoding="utf-8")
-        copied = {
-            name: x for name, x in delivery.files_in(self.out).items() if name not in self.foreign
-        }
+                delivery.write_whole(self.out / name, text.encode())
         shown = {f"_images/{name}" for _, name in app.env.images.values()}
-        for name in [name for name in copied if name.startswith("_images/") and name not in shown]:
-            copied.pop(name).unlink()
-        private.remove_copies(self.edition.course, copied.values())
+        for name in self.written() - shown:
+            if name.startswith("_images/"):
+                (self.out / name).unlink()
+        private.remove_copies(self.edition.course, [self.out / name for name in self.written()])
         manifest = delivery.read_manifest(self.out)
         printed = {name for part in manifest if part != delivery.SITE for name in manifest[part]}
-        written = set(delivery.files_in(self.out)) - self.foreign - printed
-        delivery.write_manifest(self.out, manifest | {delivery.SITE: list(written)})
+        delivery.write_manifest(self.out, manifest | {delivery.SITE: [*self.written() - printed]})
         remember(self.edition, self.out)
+
+    def written(self) -> set[str]:
+        return set(delivery.files_in(self.out)) - self.foreign
 
     def extra_files(self) -> dict[str, str]:
         edition = self.edition
@@ -92,7 +92,7 @@ class Pages:
         for page in edition.course.pages:
             files |= explorer_data.grid_files(edition.cells(page))
             if not page.is_notebook:
-                files[f"_sources/{page.name}.md"] = read_text(page.path)
+                files[f"_sources/{page.file}"] = read_text(page.path)
         return files | {".nojekyll": ""}
 
 
@@ -109,7 +109,6 @@ def keep_numfig(app: Sphinx, config: Config) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    app.add_config_value("course_edition", None, "", types=object)
-    app.add_config_value("course_launch", Launch(), "")
+    app.add_config_value("course_package", None, "", types=object)
     app.connect("config-inited", Pages, priority=100)
     app.connect("config-inited", keep_numfig, priority=900)

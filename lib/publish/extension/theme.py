@@ -1,6 +1,7 @@
 """Styles and scripts: ours, and the parts of MathJax and reveal.js that keep the site offline."""
 
 import html
+import re
 import shutil
 from functools import cache, partial
 from importlib import metadata
@@ -50,15 +51,7 @@ SCRIPTS = [
     "search/dialog",
     "theme",
 ]
-UNUSED = (
-    "thebe",
-    "design-tabs",
-    "sphinx-design",
-    "togglebutton",
-    "toggleHint",
-    "toggleOpen",
-    "sphinx_highlight",
-)
+UNUSED = re.compile("(?i)thebe|design-tabs|sphinx-design|toggle(button|Hint|Open)|sphinx_highlight")
 
 
 def package_folder(package: str) -> Path:
@@ -70,11 +63,10 @@ def package_folder(package: str) -> Path:
 def configure(app: Sphinx, config: Config) -> None:
     config.html_static_path.append(str(STATIC))
     config.html_favicon = config.html_favicon or str(STATIC / "favicon.svg")
+    options = config.html_theme_options
     # The theme would print the title as HTML.
-    config.html_theme_options.setdefault("logo", {}).setdefault(
-        "text", html.escape(config.html_title)
-    )
-    config.html_theme_options.setdefault("footer_end", ["licences-link.html"])
+    options.setdefault("logo", {}).setdefault("text", html.escape(config.html_title))
+    options.setdefault("footer_end", ["licences-link.html"])
     config.templates_path = [*config.templates_path, str(Path(__file__).with_name("templates"))]
     config.html_use_index = False  # nothing links to it, and the search finds every name
     config.nb_ipywidgets_js = {}
@@ -91,8 +83,7 @@ def drop_unused_assets(app: Sphinx, page: str, template: str, context: Any, doct
     """Jupyter Book loads these on every page; thebe's script also throws when loaded twice."""
     for assets in (context["script_files"], context["css_files"]):
         for asset in list(assets):
-            text = f"{asset.filename} {asset.attributes.get('body')}".lower()
-            if any(name.lower() in text for name in UNUSED):
+            if UNUSED.search(f"{asset.filename} {asset.attributes.get('body')}"):
                 assets.remove(asset)
 
 

@@ -14,8 +14,8 @@ from lib.publish.notebooks import companions, library
 from lib.publish.notebooks.first_cell import template
 from lib.publish.notebooks.launch import Launch, Places, find_places
 from lib.publish.notebooks.reading_copy import ReadingCopy, in_package
-from lib.publish.publishing import kept_choice, work_folder
-from lib.publish.read import leaks, solutions
+from lib.publish.publishing import chosen_edition
+from lib.publish.read import leaks
 from lib.publish.read.course import Course, CourseError, Page
 from lib.publish.read.edition import Edition
 from lib.publish.read.labels import slug
@@ -33,7 +33,11 @@ class Package:
     """What students get of an edition."""
 
     edition: Edition
-    places: Places
+    launch: Launch
+
+    @cached_property
+    def places(self) -> Places:
+        return find_places(self.edition.course, self.launch, withholds=self.edition.withholds)
 
     @cached_property
     def companions(self) -> dict[str, bytes]:
@@ -56,11 +60,10 @@ class Package:
         """The archive's files. As a repository, they are all that Binder needs."""
         course, texts, listed = self.edition.course, {}, []
         for page in filter(in_package, course.pages):
-            name = page.name + page.path.suffix
             copy = ReadingCopy(self.edition, page, self.places.book)
-            texts[name] = self.notebook(page) if page.is_notebook else copy.text()
+            texts[page.file] = self.notebook(page) if page.is_notebook else copy.text()
             number = f"Chapter {page.chapter}: " if page.chapter else ""
-            listed.append(f"- [{number}{page.title}]({quote(name)})")
+            listed.append(f"- [{number}{page.title}]({quote(page.file)})")
         readme = Template(template("README.md"))
         own = {
             "README.md": readme.substitute(title=course.title, contents="\n".join(listed)),
@@ -94,20 +97,16 @@ class Package:
             if path.relative_to(out).as_posix() not in {*files, *foreign}:
                 path.unlink()
         for name, content in files.items():
-            (out / name).parent.mkdir(parents=True, exist_ok=True)
-            (out / name).write_bytes(content)
+            delivery.write_whole(out / name, content)
 
 
 def unpack(course: Course, folder: Path, choice: str | None) -> None:
     """Write the archive's files into a new folder. No notebook runs."""
     if folder.exists() and any(folder.iterdir()):
         raise CourseError(f"{folder} is not empty, and may hold work; name a new folder.")
-    cache = work_folder(course) / "outputs"
-    edition = Edition(
-        course, cache, choice or kept_choice(folder) or solutions.default_choice(course)
-    )
+    edition = chosen_edition(course, folder, choice)
     for page in course.pages:
         leaks.check(page, solutions=edition.releases(page))
-    for name, content in Package(edition, find_places(course, Launch())).contents().items():
+    for name, content in Package(edition, Launch()).contents().items():
         delivery.write_whole(folder / name, content)
     print(f"Wrote the edition {edition.description} to {folder}")

@@ -41,7 +41,7 @@ def refresh(course: Course, pages: list[Page], book: str, *, run: bool = True) -
             )
         delivery.write_whole(page.path, text.encode())
 
-    list(execution.in_parallel(store, pages) if run else map(store, pages))
+    execution.in_parallel(store, pages) if run else list(map(store, pages))
 
 
 def stored_form(course: Course, page: Page, notebook: NotebookNode, book: str = "") -> str:

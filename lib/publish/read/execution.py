@@ -8,7 +8,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from importlib import import_module, metadata
 from pathlib import Path
@@ -90,10 +90,10 @@ def run(course: Course, page: Page, notebook: NotebookNode, *, static: bool) -> 
         _read_stderr(page, cell, keep=static)
 
 
-def in_parallel(job: Callable[[Page], Outcome], pages: list[Page]) -> Iterator[Outcome]:
+def in_parallel(job: Callable[[Page], Outcome], pages: list[Page]) -> dict[Page, Outcome]:
     """Do a job for each page, one to a core, saying how far it has come."""
     if not pages:
-        return
+        return {}
     import_module("matplotlib.font_manager")  # a new machine builds its font cache once, here
     print(f"Running {len(pages)} notebook(s) ...", flush=True)
     start = time.monotonic()
@@ -101,40 +101,35 @@ def in_parallel(job: Callable[[Page], Outcome], pages: list[Page]) -> Iterator[O
     try:
         futures = {pool.submit(job, page): page for page in pages}
         for done, future in enumerate(as_completed(futures), start=1):
-            yield future.result()
+            future.result()  # a fault stops the others
             seconds = time.monotonic() - start
             print(f"  [{done}/{len(pages)}] {futures[future].name} ({seconds:.0f} s)", flush=True)
     finally:
         pool.shutdown(cancel_futures=True)
+    return {page: future.result() for future, page in futures.items()}
 
 
 def executed(course: Course, cache: Path) -> dict[str, list[NotebookNode]]:
     """Every page's cells by its name, in normal form and with fresh outputs."""
-    with_code = [page for page in course.notebooks if code_cells(page.notebook)]
-    records = {page.name: _record_path(course, page, cache) for page in with_code}
-    results = {name: _cached_outputs(record) for name, record in records.items()}
-    stale = [page for page in with_code if results[page.name] is None]
-    results |= in_parallel(
-        lambda page: (page.name, _record(course, page, records[page.name])), stale
-    )
+    with_code = [page for page in course.notebooks if cells.of_type("code", page.notebook.cells)]
+    records = {page: _record_path(course, page, cache) for page in with_code}
+    results = {page: _cached_outputs(record) for page, record in records.items()}
+    stale = [page for page in with_code if results[page] is None]
+    results |= in_parallel(lambda page: _record(course, page, records[page]), stale)
     for old in set(cache.glob("*.json")) - set(records.values()):
         old.unlink()
     found = {page.name: [*map(copy.copy, page.cells)] for page in course.pages}
     for page in with_code:
-        code = [cell for cell in found[page.name] if cell.cell_type == "code"]
-        for cell, fresh in zip(code, results[page.name] or [], strict=True):
+        code = cells.of_type("code", found[page.name])
+        for cell, fresh in zip(code, results[page] or [], strict=True):
             cell.outputs = fresh
             outputs.for_every_medium(page, cell)
     return found
 
 
-def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
-    return [cell for cell in notebook.cells if cell.cell_type == "code"]
-
-
 def _record(course: Course, page: Page, record: Path) -> list[list[NotebookNode]]:
     notebook, start = copy.deepcopy(page.notebook), time.time()
-    own = code_cells(notebook)
+    own = cells.of_type("code", notebook.cells)
     report = new_code_cell(f"_probe['report']({str(course.lib)!r}, {str(course.root)!r})")
     notebook.cells = [new_code_cell(STATIC_SETUP), *notebook.cells, report]
     notebook.metadata.pop("widgets", None)
@@ -160,7 +155,7 @@ def _cached_outputs(record: Path) -> list[list[NotebookNode]] | None:
 def _record_path(course: Course, page: Page, cache: Path) -> Path:
     code = [
         (cell.source, {ON_PURPOSE, "skip-execution"}.isdisjoint(cells.tags(cell)))
-        for cell in code_cells(page.notebook)
+        for cell in cells.of_type("code", page.notebook.cells)
     ]
     key = json.dumps([str(page.path), str(course.lib), _versions(), STATIC_SETUP, code])
     return cache / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.json"

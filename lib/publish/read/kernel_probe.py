@@ -32,25 +32,19 @@ def start() -> None:
 
 def report(lib: str, root: str) -> None:
     """Print what was read and written, other than the files of Python and of other packages."""
-    modules = {
-        getattr(module, "__dict__", {}).get("__file__") for module in [*sys.modules.values()]
-    }
+    modules = {getattr(each, "__dict__", {}).get("__file__") for each in [*sys.modules.values()]}
     installed = (sys.prefix, sys.base_prefix, site.getusersitepackages(), "/proc", "/sys", "/dev")
     folders = [Path(folder).resolve() for folder in installed]
 
+    def matters(path: Path) -> bool:
+        is_ours = path.is_relative_to(lib) or path.is_relative_to(Path.cwd())
+        may_exist = path.exists() or path.is_relative_to(root)  # a missing file may turn up
+        is_installed = not is_ours and any(map(path.is_relative_to, folders))
+        return may_exist and not is_installed and "__pycache__" not in path.parts
+
     def own(names: set[Any]) -> list[str]:
         paths = (Path(name).resolve() for name in names if isinstance(name, str))
-        return [
-            str(path)
-            for path in paths
-            if "__pycache__" not in path.parts
-            and (path.exists() or path.is_relative_to(root))  # a missing file may turn up
-            and (
-                path.is_relative_to(lib)
-                or path.is_relative_to(Path.cwd())
-                or not any(map(path.is_relative_to, folders))
-            )
-        ]
+        return [str(path) for path in paths if matters(path)]
 
     written = [name for name in own({*_written}) if Path(name).is_relative_to(root)]
     print(json.dumps({"read": own({*_read, *modules}), "written": written}))

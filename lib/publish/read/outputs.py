@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from nbformat import NotebookNode, from_dict
+from nbformat.v4 import new_output
 
 from lib.publish.read.course import Page
 from lib.publish.read.markdown import raw_html
@@ -104,6 +105,4 @@ def _setting(state: dict[str, Any]) -> str:
 
 
 def _markdown(text: str) -> NotebookNode:
-    return from_dict(
-        {"output_type": "display_data", "metadata": {}, "data": {"text/markdown": text}}
-    )
+    return new_output("display_data", {"text/markdown": text})

@@ -1,6 +1,6 @@
 """Which chapters' solutions go out: all, none, a list, or those whose date has come."""
 
-from datetime import date, datetime, time
+from datetime import datetime
 
 from lib.publish.read.course import Course, CourseError, Page
 
@@ -18,17 +18,12 @@ def released(course: Course, choice: str) -> frozenset[str]:
 
     ``choice`` is ``all``, ``none``, ``scheduled`` (by ``_config.yml``), or chapters with commas.
     """
-    if choice == SCHEDULED:
-        if "solutions" not in course.config:
-            raise CourseError(
-                f"_config.yml no longer says when solutions go out; add a line like `{EXAMPLE}`, "
-                "or give --solutions all or --no-solutions."
-            )
-        return _scheduled(course, course.config["solutions"])
-    return _scheduled(course, choice)
-
-
-def _scheduled(course: Course, setting: object) -> frozenset[str]:
+    if choice == SCHEDULED and "solutions" not in course.config:
+        raise CourseError(
+            f"_config.yml no longer says when solutions go out; add a line like `{EXAMPLE}`, "
+            "or give --solutions all or --no-solutions."
+        )
+    setting = course.config["solutions"] if choice == SCHEDULED else choice
     if setting is True or setting == ALL:
         return frozenset(page.name for page in course.pages)
     if not setting or setting == NONE:
@@ -66,8 +61,6 @@ def _is_due(chapter: object, when: object) -> bool:
     """A date starts at midnight; a time without a zone is that of the machine that builds."""
     if when is None or isinstance(when, bool):
         return bool(when)
-    if isinstance(when, date) and not isinstance(when, datetime):
-        when = datetime.combine(when, time())
     try:
         moment = datetime.fromisoformat(str(when))
     except ValueError:

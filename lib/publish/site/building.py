@@ -34,20 +34,21 @@ def build(
     find_places(course, launch)  # a bad address is found before anything runs
     private.refuse_to_publish(out)
     with formulas.typesetting_ahead(course), publishing(course, out, solutions) as edition:
-        places = find_places(course, launch, withholds=edition.withholds)
-        if places.remark:
-            print(places.remark)
-        built = stage(edition, launch)
+        package = Package(edition, launch)
+        if package.places.remark:
+            print(package.places.remark)
+        built = stage(package)
         if on_pages:
             delivery.deliver({delivery.SITE: delivery.files_in(built)}, out)
             on_pages()
-        Package(edition, places).write(built)
+        package.write(built)
         formulas.check_slides(edition)
         delivery.deliver({delivery.SITE: delivery.files_in(built)}, out)
 
 
-def stage(edition: Edition, launch: Launch) -> Path:
+def stage(package: Package) -> Path:
     """Write the site but for its downloads in the work folder, reusing the pages that it can."""
+    edition = package.edition
     folder = "site-without-solutions" if edition.withholds else "site"
     html = work_folder(edition.course) / folder / "html"
     stamp, outline = html.with_name("outline"), _outline(edition)
@@ -61,7 +62,7 @@ def stage(edition: Edition, launch: Launch) -> Path:
         shutil.rmtree(html, ignore_errors=True)
     stamp.unlink(missing_ok=True)
     print("Writing the pages and slides ...", flush=True)
-    jupyter_book.run(edition.course, html, {"course_edition": edition, "course_launch": launch})
+    jupyter_book.run(package, html)
     stamp.write_bytes(outline)
     return html
 

@@ -22,10 +22,9 @@ def check_slides(edition: Edition) -> None:
     typesetter, faults = Typesetter(work_folder(edition.course)), []
     macros = preamble(edition.course)
     for page in edition.course.notebooks:
-        for cell in (cell for cell in edition.text_cells(page) if cell.cell_type == "markdown"):
-            slides = (
-                [cell.source] if cells.is_speaker_note(cell) else cells.SLIDE.findall(cell.source)
-            )
+        for cell in cells.of_type("markdown", edition.text_cells(page)):
+            is_note = cells.is_speaker_note(cell)
+            slides = [cell.source] if is_note else cells.SLIDE.findall(cell.source)
             for formula in (formula for text in slides for formula in markdown.formulas(text)):
                 try:
                     typesetter.typeset(formula.tex.strip(), formula.display, macros)
@@ -66,11 +65,9 @@ def _typeset_all(root: str) -> None:
 
 def _all(course: Course) -> set[tuple[str, bool]]:
     """The formulas of the course, but for those whose tag the page will change."""
-    texts = (c.source for page in course.pages for c in page.cells if c.cell_type == "markdown")
-    found = (formula for text in texts for formula in markdown.formulas(text))
-    return {
-        (formula.tex.strip(), formula.display) for formula in found if r"\tag" not in formula.tex
-    }
+    texts = (cell for page in course.pages for cell in cells.of_type("markdown", page.cells))
+    found = (formula for cell in texts for formula in markdown.formulas(cell.source))
+    return {(each.tex.strip(), each.display) for each in found if r"\tag" not in each.tex}
 
 
 def preamble(course: Course) -> str:

@@ -4,14 +4,15 @@ import io
 import re
 import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr
+from contextlib import redirect_stderr
+from copy import deepcopy
 from pathlib import Path
-from typing import Any
+from unittest.mock import patch
 
 from jupyter_book.sphinx import build_sphinx
 from sphinx.config import Config
 
+from lib.publish.notebooks.package import Package
 from lib.publish.read import outputs
 from lib.publish.read.course import Course, CourseError, Page
 from lib.publish.site.myst import LINES_A_CELL
@@ -19,14 +20,17 @@ from lib.publish.site.myst import LINES_A_CELL
 EXTENSION = "lib.publish.extension"
 
 
-def run(course: Course, out: Path, settings: dict[str, Any]) -> None:
-    """Write the pages into ``out``, or raise with all of Sphinx's warnings."""
+def run(package: Package, out: Path) -> None:
+    """Write the edition's pages into ``out``, or raise with all of Sphinx's warnings."""
+    course = package.edition.course
     if EXTENSION not in course.setting("sphinx", "extra_extensions"):
         raise CourseError(
             f"_config.yml must list {EXTENSION} under sphinx: extra_extensions:, and have only "
             "one sphinx: section."
         )
-    with _fresh_defaults(), redirect_stderr(io.StringIO()) as messages:
+    # Themes add to Sphinx's default lists, so a second build would see changed settings.
+    fresh_defaults = patch.dict(Config.config_values, deepcopy(Config.config_values))
+    with fresh_defaults, redirect_stderr(io.StringIO()) as messages:
         status = build_sphinx(
             course.root,
             out,
@@ -36,7 +40,7 @@ def run(course: Course, out: Path, settings: dict[str, Any]) -> None:
                 "external_toc_path": (course.root / "_toc.yml").as_posix(),
                 "latex_individualpages": False,
                 "myst_ref_domains": ["std", "py"],  # or each link is also parsed as C++
-                **settings,
+                "course_package": package,
             },
             warningiserror=True,
             keep_going=True,
@@ -49,18 +53,6 @@ def run(course: Course, out: Path, settings: dict[str, Any]) -> None:
         shutil.rmtree(out.parent / ".doctrees", ignore_errors=True)
         raise CourseError(_with_cells(messages.getvalue(), course))
     sys.stderr.write(messages.getvalue())
-
-
-@contextmanager
-def _fresh_defaults() -> Iterator[None]:
-    """Themes add to Sphinx's default lists, so a second build would see changed settings."""
-    defaults = (option.default for option in Config.config_values.values())
-    lists = [(default, list(default)) for default in defaults if isinstance(default, list)]
-    try:
-        yield
-    finally:
-        for default, content in lists:
-            default[:] = content
 
 
 def _with_cells(messages: str, course: Course) -> str:

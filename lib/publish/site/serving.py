@@ -18,7 +18,8 @@ from lib.publish.site.rebuilding import Builder
 
 HOST = "127.0.0.1"
 STATUS = "/.build"  # the address that open pages ask for news
-RELOAD = Path(__file__).with_name("reload.js")
+RELOAD = Path(__file__).with_name("reload.js").read_text(encoding="utf-8")
+NOT_BUILT = b"<!doctype html><p>This page has not been built.</p>"
 
 
 class _Server(ThreadingHTTPServer):
@@ -34,20 +35,16 @@ class _Handler(SimpleHTTPRequestHandler):
         """Pages gain their reloading script here, so that it is never in the published files."""
         path = Path(self.translate_path(self.path))
         page = path / "index.html" if self.path.partition("?")[0].endswith("/") else path
+        script = f'<script data-build="{self.server.build}">{RELOAD}</script>'.encode()
         if self.path == STATUS:
             status = {"build": self.server.build, "fault": self.server.fault}
             self._send(json.dumps(status).encode(), "application/json")
-        elif page.suffix == ".html":
-            script = (
-                f'<script data-build="{self.server.build}">{RELOAD.read_text("utf-8")}</script>'
-            )
-            if page.is_file():
-                self._send(page.read_bytes() + script.encode(), "text/html")
-            else:
-                waiting = f"<!doctype html><p>This page has not been built.</p>{script}"
-                self._send(waiting.encode(), "text/html", HTTPStatus.NOT_FOUND)
-        else:
+        elif page.suffix != ".html":
             super().do_GET()
+        elif page.is_file():
+            self._send(page.read_bytes() + script, "text/html")
+        else:
+            self._send(NOT_BUILT + script, "text/html", HTTPStatus.NOT_FOUND)
 
     def _send(self, content: bytes, kind: str, status: HTTPStatus = HTTPStatus.OK) -> None:
         self.send_response(status)

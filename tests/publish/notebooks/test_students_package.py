@@ -16,7 +16,7 @@ from packaging.utils import parse_wheel_filename
 from sample_course import NOTE, ROOT, SECRETS, code, second_chapter, text, write_chapter
 
 from lib.publish.notebooks import sharing
-from lib.publish.notebooks.launch import Launch, find_places
+from lib.publish.notebooks.launch import Launch
 from lib.publish.notebooks.package import Package, unpack
 from lib.publish.read import cells
 from lib.publish.read.course import Course, CourseError
@@ -31,7 +31,7 @@ check.add("ex-{0}")(lambda: Answer(4 / 11, slips={{"Upside down.": 11 / 4}}))  #
 def package_of(root, choice="all", **launch):
     course = Course(root)
     edition = Edition(course, root / "_build/outputs", choice)
-    return Package(edition, find_places(course, Launch(**launch)))
+    return Package(edition, Launch(**launch))
 
 
 def unzipped(content):

@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 from sphinx.application import Sphinx
 
 from lib.publish.extension.maths import Maths
-from lib.publish.extension.reading import cell_extras, outline, previews, things
+from lib.publish.extension.reading import cell_extras, outline, things
 from lib.publish.extension.reading.practice import Practice
 from lib.publish.read.edition import Edition
 
@@ -21,12 +21,10 @@ class Reading:
     """The reader's aids in one run of Sphinx."""
 
     def __init__(self, app: Sphinx, edition: Edition, maths: Maths) -> None:
-        self.maths = maths
-        self.practice = {page.name: Practice(edition, page) for page in edition.course.notebooks}
+        self.maths, self.out, notebooks = maths, Path(app.outdir), edition.course.notebooks
         self.pages = {page.name: page for page in edition.course.pages}
-        self.extras = {
-            page.name: cell_extras.collect(edition.cells(page)) for page in edition.course.notebooks
-        }
+        self.practice = {page.name: Practice(edition, page) for page in notebooks}
+        self.extras = {page.name: cell_extras.collect(edition.cells(page)) for page in notebooks}
         # Sphinx may write only the pages that changed, so each page's entries are kept.
         self.entries = Path(app.doctreedir) / "search"
         app.connect("builder-inited", self.replace_search)
@@ -50,13 +48,13 @@ class Reading:
         things.anchor_terms(article)
         found = list(things.find(article, page))
         _write(self.entries / f"{name}.json", json.dumps([thing.entry() for thing in found]))
-        _write(Path(app.outdir) / "_previews" / f"{name}.js", previews.script(name, found))
+        _write(self.out / "_previews" / f"{name}.js", things.previews(name, found))
         if page.is_notebook:
             versions = self.practice[name].versions(self.maths)
             cell_extras.add(article, self.extras[name], versions)
             cell_extras.mark_sentences(article)
             script = f"Book.practice = {json.dumps(versions)};"
-            _write(Path(app.outdir) / "_practice" / f"{name}.js", script)
+            _write(self.out / "_practice" / f"{name}.js", script)
             outline.add_guide(article)
         outline.mark_optional(article)
         context["toc"] = outline.marked_contents(context["toc"])
@@ -73,8 +71,8 @@ class Reading:
                 for name, page in self.pages.items()
             ]
             index = json.dumps(pages, ensure_ascii=False, separators=(",", ":"))
-            _write(Path(app.outdir) / "searchindex.js", f"Book.searchIndex = {index};")
-            for folder in (Path(app.outdir) / "_previews", Path(app.outdir) / "_practice"):
+            _write(self.out / "searchindex.js", f"Book.searchIndex = {index};")
+            for folder in (self.out / "_previews", self.out / "_practice"):
                 current = {folder / f"{name}.js" for name in self.pages}
                 for dropped in {*folder.rglob("*.js")} - current:
                     dropped.unlink()

@@ -2,14 +2,12 @@
 
 import re
 from functools import lru_cache
-from pathlib import Path
 
-import jinja2
+from jinja2 import Environment, PackageLoader
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from sphinx.highlighting import PygmentsBridge
 
-TEMPLATES = Path(__file__).parents[1] / "templates"
-_JINJA = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True)
+TEMPLATES = Environment(loader=PackageLoader("lib.publish.extension"), autoescape=True)
 _UNREAD_TAGS = {"mjx-math", "script", "style", "svg", "-comment"}
 _SPACED_TAGS = {"p", "li", "dt", "dd", "td", "th", "div", "summary", "br", "mtd", "mspace"}
 _SPACED_SIGNS = set("=<>≤≥≠≈∈∼→∣×∝⊂⊆")
@@ -28,7 +26,7 @@ def parse(html: str) -> LexborNode:
 
 
 def render(template: str, **values: object) -> LexborNode:
-    return parse(_JINJA.get_template(template).render(values))
+    return parse(TEMPLATES.get_template(template).render(values))
 
 
 @lru_cache(maxsize=4096)

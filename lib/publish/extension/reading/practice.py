@@ -46,14 +46,7 @@ class Practice:
 
     def versions(self, maths: Maths) -> dict[str, list[Any]]:
         """For each exercise's anchor, its versions: the HTML of each box, and the answer's data."""
-
-        def code(source: str) -> str:
-            block = highlighted(source)
-            return (
-                f'<div class="cell docutils container"><div class="cell_input">{block}</div></div>'
-            )
-
-        text = WebText(self.edition.labels, self.page, self._address, code)
+        text = WebText(self.edition.labels, self.page, self._address, _code_cell)
         found = {}
         for exercise in self.packed:
             try:
@@ -82,7 +75,7 @@ class Practice:
 
     def _keeps_outputs(self, made: list[NotebookNode]) -> bool:
         """Give the code of a statement the book's outputs, if it is the book's code."""
-        for cell in (cell for cell in made if cell.cell_type == "code"):
+        for cell in cells.of_type("code", made):
             if cell.source != self.shown[cell.id].source.rstrip():
                 return False
             cell.outputs = self.shown[cell.id].outputs
@@ -93,6 +86,11 @@ class Practice:
             return None
         file = "" if target.page == self.page else self.page.url(f"{target.page.name}.html")
         return f"{file}#{target.anchor}" if target.anchor else file or None
+
+
+def _code_cell(source: str) -> str:
+    inner = f'<div class="cell_input">{highlighted(source)}</div>'
+    return f'<div class="cell docutils container">{inner}</div>'
 
 
 def _like_the_page(html: str, maths: Maths) -> str:

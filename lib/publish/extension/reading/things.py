@@ -1,17 +1,20 @@
 """The things on a page that a reader may look for: results, exercises, sections, terms, sources."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from lib.publish.extension.reading.markup import children, classes, plain_text
+from lib.publish.extension.reading.markup import children, classes, parse, plain_text
 from lib.publish.read.course import Page
 from lib.publish.read.labels import slug
 
 # Neither an excerpt nor a preview may give an answer away.
 FOLDED = {"hint", "solution", "choice-right", "choice-wrong"}
+IN_A_FOLD = ", ".join(f".{name} *" for name in FOLDED)
+NOT_PREVIEWED = ", ".join(f".{name}" for name in ("cell", "headerlink", *FOLDED))
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 NUMBERED_HEADING = re.compile(r"([\d.]*\d)\. (.*)")
 NUMBERED_BOX = re.compile(r"[A-Za-z ]+ \d+(\.\d+)?")
@@ -33,6 +36,21 @@ class Thing:
         passages = passages if self.kind == "section" else [" ".join(passages)]
         return [self.kind, self.title, self.anchors[0], passages]
 
+    def preview(self) -> str:
+        tag = "dl" if self.shown[0].tag == "dt" else "div"
+        preview = parse(f"<{tag}>{''.join(node.html or '' for node in self.shown)}</{tag}>")
+        for node in reversed(preview.css(NOT_PREVIEWED)):
+            node.decompose()
+        for node in preview.css("[id]"):
+            del node.attrs["id"]
+        return preview.html or ""
+
+
+def previews(page_name: str, things: list[Thing]) -> str:
+    """A page's previews, as a script: a page opened from ``file://`` can load nothing else."""
+    rows = [[thing.anchors, thing.title, thing.preview()] for thing in things if thing.shown]
+    return f"Book.previews[{json.dumps(page_name)}] = {json.dumps(rows)};"
+
 
 def anchor_terms(article: LexborNode) -> None:
     """Give each term of a definition list, such as the glossary, the anchor ``term-its-name``."""
@@ -46,11 +64,10 @@ def anchor_terms(article: LexborNode) -> None:
 def find(article: LexborNode, page: Page) -> Iterator[Thing]:
     for section in article.css("section[id]"):
         yield from _in_section(section, page)
-    for equation in article.css("div.math[id]"):
-        if not any(FOLDED & classes(outer) for outer in _ancestors(equation)):
-            number = equation.css_first("mlabeledtr > mtd, .eqno")
-            title = f"Equation {plain_text(number).strip('()') if number else ''}".strip()
-            yield Thing("equation", title, _anchors(equation), [equation], [equation])
+    for equation in article.css(f"div.math[id]:not({IN_A_FOLD})"):
+        number = equation.css_first("mlabeledtr > mtd, .eqno")
+        title = f"Equation {plain_text(number).strip('()') if number else ''}".strip()
+        yield Thing("equation", title, _anchors(equation), [equation], [equation])
     for term in article.css("dt[id]"):
         meaning = next((node for node in _following(term) if node.tag == "dd"), term)
         if "sig" in classes(term):
@@ -104,11 +121,6 @@ def _anchors(node: LexborNode) -> list[str]:
     """Sphinx writes an element's further ids as empty spans just inside it."""
     spans = (span for span in children(node) if span.tag == "span" and not span.child)
     return [each.id for each in (node, *spans) if each.id]
-
-
-def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
-    while (parent := node.parent) and parent.tag not in ("section", "body"):
-        yield (node := parent)
 
 
 def _following(node: LexborNode) -> Iterator[LexborNode]:
