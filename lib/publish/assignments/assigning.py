@@ -11,7 +11,7 @@ from lib.publish import delivery
 from lib.publish.assignments import exports, private, questions
 from lib.publish.assignments.assignment import Assignment, Item, Paper, in_points, read
 from lib.publish.assignments.exercises import role
-from lib.publish.assignments.papers import Layout
+from lib.publish.assignments.papers import Layout, typeset
 from lib.publish.printing import tex
 from lib.publish.read import solutions
 from lib.publish.read.course import Course, CourseError
@@ -39,14 +39,12 @@ def assign(course: Course, path: Path, out: Path) -> None:
             files, faults = _made(Edition(course, Path(folder)), assignment, batches, pool)
         finally:
             pool.shutdown(cancel_futures=True)
-        # Sheets that name no student may be put on the site.
-        for_all = {
-            k: v for k, v in files.items() if k.startswith("sheets/") and everyone[0].version
-        }
+        sheets = {name: file for name, file in files.items() if name.startswith("sheets/")}
+        for_all = {} if assignment.roster else sheets  # without names, they may go on the site
         secret_files = {name: file for name, file in files.items() if name not in for_all}
         delivery.deliver({private.PART: secret_files, "assignment-sheets": for_all}, out)
-    sheets = sum(name.startswith("sheets/") for name in files)
-    print(f"Wrote {sheets} sheets with keys, keys/answers.csv, canvas.zip and moodle.xml to {out}")
+    others = "keys/answers.csv, canvas.zip and moodle.xml"
+    print(f"Wrote {len(sheets)} sheets with keys, {others} to {out}")
     if faults:
         raise CourseError("\n".join(["not everything could be made.", *dict.fromkeys(faults)]))
 
@@ -70,7 +68,7 @@ def _made(
         print(f"  [{len(papers)}/{len(assignment.papers)}] worked", flush=True)
         if not advice:
             layout = Layout(edition, assignment, work / str(number))
-            printing.append(pool.submit(layout.batch(drawn).typeset))
+            printing.append(pool.submit(typeset, layout.work, layout.write(drawn)))
     pools = list(exports.pools(assignment, papers, labels))
     contents = {
         ".gitignore": IGNORED,  # first, so that git never sees the others

@@ -7,7 +7,6 @@ import re
 import secrets
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,18 +26,25 @@ ASKS_FOR_WORDS = re.compile(
 )
 
 
-class Item(NamedTuple):
+class Item:
     """An exercise as it is set. ``written`` of its ``points`` are marked by hand."""
 
-    number: int
-    label: str
-    exercise: Exercise
-    points: float
-    written: float
-
-    @property
-    def title(self) -> str:
-        return f"Question {self.number}"
+    def __init__(self, number: int, entry: Any, found: dict[str, Exercise]) -> None:
+        entry = {"label": entry} if isinstance(entry, str) else entry
+        _require_settings(entry, ("label", "points", "written"))
+        self.number, self.title = number, f"Question {number}"
+        self.label = label = _known(entry.get("label", ""), found)
+        self.exercise = exercise = found[label]
+        self.points = _points(entry.get("points", "1"), f"the points of {label}", math.inf)
+        if "written" in entry:
+            if not exercise.checked_as:
+                raise ValueError(f"{label} has no number to check, so leave out `written`.")
+            self.written = _points(entry["written"], f"the written points of {label}", self.points)
+        elif exercise.checked_as:
+            asked = "\n".join(cells.prose(c) for c in exercise.cells if role(c) == "statement")
+            self.written = self.points / 2 if ASKS_FOR_WORDS.search(asked) else 0
+        else:
+            self.written = 0 if exercise.is_quick_check else self.points
 
 
 class Paper(NamedTuple):
@@ -61,19 +67,28 @@ class Paper(NamedTuple):
         return f"{slug(self.student.name)[:_LONGEST_NAME].strip('-') or 'student'}-{own}.pdf"
 
 
-@dataclass(frozen=True)
 class Assignment:
-    title: str
-    instructions: str
-    seed: str
-    hints: bool
-    items: list[Item]
-    papers: list[Paper]
-    roster: Path | None
+    """The settings that the file at ``path`` has ``given``; a fault in them is a ``ValueError``."""
 
-    @property
-    def points(self) -> float:
-        return sum(item.points for item in self.items)
+    def __init__(self, given: dict[str, Any], path: Path, course: Course) -> None:
+        _require_settings(given, SETTINGS)
+        if not given.get("seed"):
+            raise ValueError(f"it has no seed; add a line such as `seed: {secrets.randbits(64)}`.")
+        if not (listed := given.get("exercises")) or not isinstance(listed, list):
+            raise ValueError("list its `exercises:`, each as `- {label: ex-coin, points: 3}`.")
+        if (hints := given.get("hints", "false").lower()) not in ("true", "false", "yes", "no"):
+            raise ValueError(f"hints is {hints!r}; give true or false.")
+        self.seed: str = given["seed"]
+        self.hints = hints in ("true", "yes")
+        self.title = roster.one_line(given.get("title", "")) or roster.one_line(path.stem)
+        self.instructions = roster.one_line(given.get("instructions", ""))
+        found = exercises(course)
+        self.items = [Item(number, entry, found) for number, entry in enumerate(listed, start=1)]
+        if twice := _repeated(item.label for item in self.items):
+            raise ValueError(f"it lists {twice} twice; remove one.")
+        self.points = sum(item.points for item in self.items)
+        names = path.parent / Path(given["roster"]).expanduser() if "roster" in given else None
+        self.roster, self.papers = names, _papers(given.get("versions"), names)
 
 
 def digest(*parts: object) -> str:
@@ -86,33 +101,9 @@ def in_points(points: float) -> str:
 
 def read(path: Path, course: Course) -> Assignment:
     try:
-        return _assignment(read_yaml(path, as_text=True), path, course)
+        return Assignment(read_yaml(path, as_text=True), path, course)
     except ValueError as error:
         raise CourseError(f"{path}: {error}") from None
-
-
-def _assignment(given: dict[str, Any], path: Path, course: Course) -> Assignment:
-    _require_settings(given, SETTINGS)
-    if not given.get("seed"):
-        raise ValueError(f"it has no seed; add a line such as `seed: {secrets.randbits(64)}`.")
-    if not (listed := given.get("exercises")) or not isinstance(listed, list):
-        raise ValueError("list its `exercises:`, each as `- {label: ex-coin, points: 3}`.")
-    if (hints := given.get("hints", "false").lower()) not in ("true", "false", "yes", "no"):
-        raise ValueError(f"hints is {hints!r}; give true or false.")
-    found = exercises(course)
-    items = [_item(number, entry, found) for number, entry in enumerate(listed, start=1)]
-    if twice := _repeated(item.label for item in items):
-        raise ValueError(f"it lists {twice} twice; remove one.")
-    names = path.parent / Path(given["roster"]).expanduser() if "roster" in given else None
-    return Assignment(
-        roster.one_line(given.get("title", "")) or roster.one_line(path.stem),
-        roster.one_line(given.get("instructions", "")),
-        given["seed"],
-        hints in ("true", "yes"),
-        items,
-        _papers(given.get("versions"), names),
-        names,
-    )
 
 
 def _require_settings(given: object, known: tuple[str, ...]) -> None:
@@ -123,24 +114,6 @@ def _require_settings(given: object, known: tuple[str, ...]) -> None:
             raise ValueError(f"{name!r} is no setting here; there are {', '.join(known)}.")
         if name != "exercises" and not isinstance(value, str):
             raise ValueError(f"{name} must be one value; put a text in quotation marks.")
-
-
-def _item(number: int, entry: Any, found: dict[str, Exercise]) -> Item:
-    entry = {"label": entry} if isinstance(entry, str) else entry
-    _require_settings(entry, ("label", "points", "written"))
-    label = _known(entry.get("label", ""), found)
-    exercise = found[label]
-    points = _points(entry.get("points", "1"), f"the points of {label}", math.inf)
-    if exercise.checked_as:
-        asked = "\n".join(cells.prose(c) for c in exercise.cells if role(c) == "statement")
-        written = points / 2 if ASKS_FOR_WORDS.search(asked) else 0
-        if "written" in entry:
-            written = _points(entry["written"], f"the written points of {label}", points)
-    elif "written" in entry:
-        raise ValueError(f"{label} has no number to check, so leave out `written`.")
-    else:
-        written = 0 if exercise.is_quick_check else points
-    return Item(number, label, exercise, points, written)
 
 
 def _known(label: str, found: dict[str, Exercise]) -> str:

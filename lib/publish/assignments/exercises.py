@@ -6,11 +6,11 @@ The methods that run code do so in this process, on the ``lib`` that ``import`` 
 from __future__ import annotations
 
 import ast
-import contextlib
 import copy
 import re
 import sys
 from collections import Counter
+from contextlib import chdir, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -111,11 +111,9 @@ class Exercise:
             name: copy.deepcopy(value) if isinstance(value, Generator) else value
             for name, value in self._namespace.items()
         }
-        with contextlib.ExitStack() as stack:
-            if version:
-                stack.enter_context(self._namespace["check"].using(self.checked_as, version))
+        case = f" with {version.parameters}" if version else ""
+        with names["check"].using(self.checked_as, version) if version else nullcontext():
             for cell in code:
-                case = f" with {version.parameters}" if version else ""
                 cell.outputs = self._run(cell.source, names, case)
                 outputs.for_every_medium(self.page, cell)
         return made
@@ -140,7 +138,7 @@ class Exercise:
         folder = self.page.path.parent
         sys.path.insert(0, str(folder))
         try:
-            with contextlib.chdir(folder), capture_output() as shown:
+            with chdir(folder), capture_output() as shown:
                 _run_as_cell(source, names)
         except Exception as error:
             raise CourseError(f"{self.where}: its code fails{case}: {error!r}") from error

@@ -4,11 +4,9 @@ import html
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from nbformat import NotebookNode
 from pypdf import PdfReader, PdfWriter
-from sphinx.util import texescape
 
 from lib.publish.assignments.assignment import Assignment, Item, Paper, digest, in_points
 from lib.publish.assignments.marking import Part
@@ -26,33 +24,27 @@ PLACE = re.compile(r"^%place:(\w+)$", re.M)  # where a paper wants it
 PAGES = re.compile(r"^course-pages:(\d+)", re.M)
 
 
-class Batch(NamedTuple):
-    """Papers ready to typeset in ``work``: the TeX of each, by its file's name."""
-
-    work: Path
-    papers: dict[str, str]
-
-    def typeset(self) -> tuple[dict[str, Path], list[str]]:
-        """The PDFs, and a message for each character that no font has."""
-        folder = tex.write_latex(self.work)
-        converted = (folder / "pieces.tex").read_text(encoding="utf-8")
-        pieces = dict(PIECE.findall(converted))
-        body = PLACE.sub(lambda place: pieces[place[1]], "\n".join(self.papers.values()))
-        preamble = converted.partition(r"\begin{document}")[0] + PREAMBLE.read_text("utf-8")
-        document = f"{preamble}\\begin{{document}}\n{body}\n\\end{{document}}\n"
-        (folder / "papers.tex").write_text(document, encoding="utf-8")
-        tex.add_fonts(folder)
-        faults = tex.typeset(pdf := folder / "papers.pdf")
-        if not pdf.exists():
-            raise CourseError(faults[-1])
-        pages, files = iter(PdfReader(pdf).pages), dict[str, Path]()
-        for name, count in zip(self.papers, PAGES.findall(latex_log.of(pdf)), strict=True):
-            writer = PdfWriter()
-            for _ in range(int(count)):
-                writer.add_page(next(pages), excluded_keys=["/Annots"])  # links name other pages
-            files[name] = folder / f"{len(files)}.pdf"
-            writer.write(files[name])
-        return files, faults
+def typeset(work: Path, papers: dict[str, str]) -> tuple[dict[str, Path], list[str]]:
+    """The PDFs of what ``Layout.write`` made, and a message for each character that no font has."""
+    folder = tex.write_latex(work)
+    converted = (folder / "pieces.tex").read_text(encoding="utf-8")
+    pieces = dict(PIECE.findall(converted))
+    body = PLACE.sub(lambda place: pieces[place[1]], "\n".join(papers.values()))
+    preamble = converted.partition(r"\begin{document}")[0] + PREAMBLE.read_text("utf-8")
+    document = f"{preamble}\\begin{{document}}\n{body}\n\\end{{document}}\n"
+    (folder / "papers.tex").write_text(document, encoding="utf-8")
+    tex.add_fonts(folder)
+    faults = tex.typeset(pdf := folder / "papers.pdf")
+    if not pdf.exists():
+        raise CourseError(faults[-1])
+    pages, files = iter(PdfReader(pdf).pages), dict[str, Path]()
+    for name, count in zip(papers, PAGES.findall(latex_log.of(pdf)), strict=True):
+        writer = PdfWriter()
+        for _ in range(int(count)):
+            writer.add_page(next(pages), excluded_keys=["/Annots"])  # links name other pages
+        files[name] = folder / f"{len(files)}.pdf"
+        writer.write(files[name])
+    return files, faults
 
 
 class Layout:
@@ -61,9 +53,9 @@ class Layout:
     def __init__(self, edition: Edition, assignment: Assignment, work: Path) -> None:
         self.edition, self.assignment, self.work = edition, assignment, work
         self.pieces: dict[str, list[NotebookNode]] = {}
-        texescape.init()
 
-    def batch(self, papers: dict[Paper, list[Question]]) -> Batch:
+    def write(self, papers: dict[Paper, list[Question]]) -> dict[str, str]:
+        """Write the shared texts for Sphinx, and return each paper's TeX by its file's name."""
         texts = {
             f"{folder}/{paper.file}": "\n".join(self._paper(paper, questions, folder == "keys"))
             for paper, questions in papers.items()
@@ -74,8 +66,8 @@ class Layout:
             content += [raw_tex(f"%piece:{name}"), *piece, raw_tex("%end-piece")]
         uncoloured = {"name": "python", "pygments_lexer": "text"}  # colouring code is slow
         tex.write_notebook(self.work / "source", "pieces", content, language_info=uncoloured)
-        tex.write_config(self.edition, self.work / "source", {"pieces": "Pieces"})
-        return Batch(self.work, texts)
+        tex.write_config(self.edition.course, self.work / "source", {"pieces": "Pieces"})
+        return texts
 
     def _paper(self, paper: Paper, questions: list[Question], is_key: bool) -> Iterator[str]:
         work = self.assignment
@@ -134,7 +126,7 @@ def _command(name: str, *arguments: str) -> str:
 
 def _text(text: str) -> str:
     """TeX that prints a text as it is."""
-    return texescape.escape(text, "xelatex").replace("-", "{-}")
+    return tex.escaped(text).replace("-", "{-}")
 
 
 def _name(part: Part) -> str:

@@ -38,50 +38,46 @@ class Question(NamedTuple):
         return [cell for cell in self.cells if role(cell) in roles]
 
 
+_WORKED: dict[tuple[Exercise, str], Question] = {}  # by this process; many papers may share one
+
+
 def drawn(root: Path, label: str, seed: str, papers: list[Paper]) -> list[Question]:
     """Each paper's question, which depends on nothing but the seed and that paper."""
-    return _bench(root).drawn(label, seed, papers)
+    found, library = _prepared(root)
+    exercise = found[label]
+    if exercise.is_quick_check:
+        return [_shuffled(exercise, seed, paper) for paper in papers]
+    with library.loaded():
+        return [_question(exercise, _version(exercise, seed, paper)) for paper in papers]
 
 
-class _Bench:
-    """A course whose code can run, and show figures and tables, as in a notebook."""
+@cache
+def _prepared(root: Path) -> tuple[dict[str, Exercise], OwnLibrary]:
+    """A course's exercises, whose code can then show figures and tables as in a notebook."""
+    figures = {"print_figure_kwargs": {"dpi": 150, "bbox_inches": "tight"}}
+    settings = Config(HistoryManager={"enabled": False}, InlineBackend=figures)
+    InteractiveShell.instance(config=settings)
+    matplotlib.use("module://matplotlib_inline.backend_inline")
+    threadpool_limits(1)
+    library = OwnLibrary(course := Course(root))
+    with library.loaded():
+        from lib.display import use_style
 
-    def __init__(self, root: Path) -> None:
-        course = Course(root)
-        self.exercises, self.library = exercises(course), OwnLibrary(course)
-        self.worked: dict[tuple[str, str], Question] = {}
-        figures = {"print_figure_kwargs": {"dpi": 150, "bbox_inches": "tight"}}
-        settings = Config(HistoryManager={"enabled": False}, InlineBackend=figures)
-        InteractiveShell.instance(config=settings)
-        matplotlib.use("module://matplotlib_inline.backend_inline")
-        threadpool_limits(1)
-        with self.library.loaded():
-            from lib.display import use_style
-
-            use_style()
-
-    def drawn(self, label: str, seed: str, papers: list[Paper]) -> list[Question]:
-        exercise = self.exercises[label]
-        if exercise.is_quick_check:
-            return [_shuffled(exercise, seed, paper) for paper in papers]
-        with self.library.loaded():
-            return [self._question(label, _version(exercise, seed, paper)) for paper in papers]
-
-    def _question(self, label: str, version: Version | None) -> Question:
-        exercise = self.exercises[label]
-        # The letter keeps a spreadsheet from reading it as a number.
-        code = f"v{digest(sorted(version.parameters.items()))[:8]}" if version else ""
-        if (label, code) not in self.worked:
-            parts: tuple[marking.Part, ...] = ()
-            if book := exercise.answer:
-                comment = "\n".join(c.source for c in exercise.cells if role(c) == "answer")
-                names = [str(name) for name in field_labels(comment, len(book.right))[0]]
-                parts = (*marking.parts(version.answer if version else book, book, names),)
-            self.worked[label, code] = Question(code, exercise.worked(version), parts)
-        return self.worked[label, code]
+        use_style()
+    return exercises(course), library
 
 
-_bench = cache(_Bench)
+def _question(exercise: Exercise, version: Version | None) -> Question:
+    # The letter keeps a spreadsheet from reading it as a number.
+    code = f"v{digest(sorted(version.parameters.items()))[:8]}" if version else ""
+    if (exercise, code) not in _WORKED:
+        parts: tuple[marking.Part, ...] = ()
+        if book := exercise.answer:
+            comment = "\n".join(c.source for c in exercise.cells if role(c) == "answer")
+            names = [str(name) for name in field_labels(comment, len(book.right))[0]]
+            parts = (*marking.parts(version.answer if version else book, book, names),)
+        _WORKED[exercise, code] = Question(code, exercise.worked(version), parts)
+    return _WORKED[exercise, code]
 
 
 def _version(exercise: Exercise, seed: str, paper: Paper) -> Version | None:

@@ -40,17 +40,15 @@ def try_versions(exercise: Exercise, count: int = LEAST_VERSIONS, solved: int | 
                 "parameter into its statement's vary line."
             )
         for name, value in version.parameters.items():
-            if any(digits > _MOST_DIGITS for digits in _digits(value)):
+            if max(map(_digits, np.ravel(np.asarray(value)).tolist()), default=0) > _MOST_DIGITS:
                 raise CourseError(f"{where} may have {name} = {value}; round its choices.")
         if solved is None or number <= solved:
             exercise.worked(version)
     return len(marked)
 
 
-def _digits(value: object) -> Iterator[int]:
-    for item in np.ravel(np.asarray(value)).tolist():
-        if isinstance(item, float):
-            yield len(Decimal(repr(item)).normalize().as_tuple().digits)
+def _digits(item: object) -> int:
+    return len(Decimal(repr(item)).normalize().as_tuple().digits) if isinstance(item, float) else 0
 
 
 def shown(exercise: Exercise, count: int) -> Iterator[str]:

@@ -85,10 +85,11 @@ def rewritten(cell: NotebookNode, book: Values, version: Values, where: str) -> 
     text, in_code = VARY.sub("", cell.source).rstrip(), cell.cell_type == "code"
     try:
         entries = [_Entry(x, _evaluate(x, book)) for x in _expressions(cell.source)]
-        changes = [*_words(text, entries, version)]
-        blotted = text
-        for start, end, _ in changes:
-            blotted = blotted[:start] + "·" * (end - start) + blotted[end:]
+        blotted, changes = text, []  # words that an entry stands for are hidden from the others
+        for entry in (entry for entry in entries if isinstance(entry.book, str)):
+            for start, end in _places(entry, blotted):
+                blotted = blotted[:start] + "░" * (end - start) + blotted[end:]
+                changes.append((start, end, str(_evaluate(entry.expression, version))))
         changes += _numbers(blotted, entries, book, version, in_code=in_code)
     except ValueError as error:
         raise CourseError(f"{where}: {error}") from None
@@ -100,13 +101,12 @@ def rewritten(cell: NotebookNode, book: Values, version: Values, where: str) -> 
 def _expressions(source: str) -> list[str]:
     listed = ",".join((found[1] or found[2]).strip(", \n") for found in VARY.finditer(source))
     try:
-        return list(
-            map(ast.unparse, cast(ast.List, ast.parse(f"[{listed}]", mode="eval").body).elts)
-        )
+        parsed = ast.parse(f"[{listed}]", mode="eval").body
     except SyntaxError as error:
         raise ValueError(
             f"its vary line is not a list of Python expressions: {error.msg}."
         ) from None
+    return list(map(ast.unparse, cast(ast.List, parsed).elts))
 
 
 def _evaluate(expression: str, values: Values) -> Any:
@@ -118,22 +118,15 @@ def _evaluate(expression: str, values: Values) -> Any:
         ) from None
 
 
-def _words(text: str, entries: list[_Entry], version: Values) -> Iterator[tuple[int, int, str]]:
-    taken: set[int] = set()
-    for expression, words in entries:
-        if isinstance(words, str):
-            pattern = r"(?<![A-Za-z0-9])" * words[:1].isalnum() + r"\s+".join(
-                map(re.escape, words.split())
-            )
-            found = re.finditer(pattern + r"(?![A-Za-z0-9]|\.\d)" * words[-1:].isalnum(), text)
-            spans = [
-                x.span() for x in found if words.strip() and taken.isdisjoint(range(*x.span()))
-            ]
-            if not spans:
-                raise ValueError(f"{expression} is {words!r} in the book, which the text lacks.")
-            for span in spans:
-                taken.update(range(*span))
-                yield *span, str(_evaluate(expression, version))
+def _places(entry: _Entry, text: str) -> list[tuple[int, int]]:
+    """Where an entry's words stand, however they are wrapped, but not within longer ones."""
+    expression, words = entry
+    before = r"(?<![A-Za-z0-9])" * words[:1].isalnum()
+    after = r"(?![A-Za-z0-9]|\.\d)" * words[-1:].isalnum()
+    pattern = before + r"\s+".join(map(re.escape, words.split())) + after
+    if not (words.strip() and re.search(pattern, text)):
+        raise ValueError(f"{expression} is {words!r} in the book, which the text lacks.")
+    return [found.span() for found in re.finditer(pattern, text)]
 
 
 def _numbers(

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from lib.publish.delivery import files_in
+from lib.publish.delivery import files_in, write_whole
 from lib.publish.read.course import LIB, CourseError, packaged_root
 
 FOLDERS = ("chapters", "binder", "docs", ".github")
@@ -42,8 +42,7 @@ def copy_course(destination: Path) -> None:
                 f"{taken[0]} already exists, so nothing was copied; name a new folder."
             )
     for name, content in files.items():
-        (destination / name).parent.mkdir(parents=True, exist_ok=True)
-        (destination / name).write_bytes(content)
+        write_whole(destination / name, content)
 
 
 def installed_release() -> Files:

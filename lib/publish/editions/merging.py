@@ -67,35 +67,32 @@ def merge(base: Files, yours: Files, release: Files) -> Plan:
 def _merge_file(plan: Plan, name: str, base: bytes, yours: bytes, release: bytes) -> None:
     if _same(yours, release):
         plan.changes[name] = yours
-        return
-    suffix = posixpath.splitext(name)[1]
+    elif merged := _merged(posixpath.splitext(name)[1], base, yours, release):
+        plan.changes[name] = _with_line_ends(merged.text.encode(), base, yours)
+        plan.merged.append(name)
+        plan.note(name, *merged.conflicts)
+    else:
+        _keep_both(plan, name, yours, release)
+
+
+def _merged(suffix: str, *sides: bytes) -> Merged | None:
+    """None if the sides are not text, or if their merge would be no valid file of its kind."""
     try:
-        texts = [_unix(side).decode("utf-8-sig") for side in (base, yours, release)]
-        merged = _merge_text(suffix, *texts)
+        texts = [_unix(side).decode("utf-8-sig") for side in sides]
+        if suffix == ".ipynb":
+            return merge_notebooks(*(parse_notebook(x, "A side", keep_anchors=True) for x in texts))
+        merged = (merging_text.merge_prose if suffix == ".md" else merging_text.merge_code)(*texts)
         SETTINGS.get(suffix, str)(merged.text)
-    except (ValueError, yaml.YAMLError, CourseError):  # not text, or no longer valid
-        _keep_both(plan, name, yours, release)
-        return
-    if suffix == ".py" and not (is_python(merged.text) and all(map(_may_run, merged.conflicts))):
-        _keep_both(plan, name, yours, release)
-        return
-    plan.changes[name] = _with_line_ends(merged.text.encode(), base, yours)
-    plan.merged.append(name)
-    plan.note(name, *merged.conflicts)
+    except (ValueError, yaml.YAMLError, CourseError):
+        return None
+    is_sound = suffix != ".py" or (is_python(merged.text) and all(map(_may_run, merged.conflicts)))
+    return merged if is_sound else None
 
 
 def _may_run(conflict: Conflict) -> bool:
     """Whether your side of a conflict in a module is a few lines, or a definition of its own."""
     is_small = max(conflict.yours.count("\n"), conflict.release.count("\n")) <= SMALL_CONFLICT
     return is_small or conflict.outcome == BOTH and not conflict.yours.lstrip("\n").startswith(" ")
-
-
-def _merge_text(suffix: str, *texts: str) -> Merged:
-    if suffix == ".ipynb":
-        return merge_notebooks(
-            *(parse_notebook(text, "A side", keep_anchors=True) for text in texts)
-        )
-    return (merging_text.merge_prose if suffix == ".md" else merging_text.merge_code)(*texts)
 
 
 def _keep_both(plan: Plan, name: str, yours: bytes, release: bytes) -> None:
@@ -121,9 +118,8 @@ def _moved_to(name: str, base: Files, side: Files, also_not: Files | set[str]) -
         for other, content in side.items()
         if other not in base and other not in also_not and other.endswith(suffix)
     }
-    return max(
-        (other for other in scores if scores[other] >= MOVED), key=scores.__getitem__, default=None
-    )
+    best = max(scores, key=scores.__getitem__, default=None)
+    return best if best and scores[best] >= MOVED else None
 
 
 def _unix(content: bytes) -> bytes:

@@ -1,36 +1,29 @@
 """Merge two edits of one notebook, cell by cell. Running a cell is no edit, nor is re-wrapping."""
 
 import ast
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
+from itertools import product
 from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 
-from lib.publish.editions.merging_text import (
-    RELEASE,
-    STAYS_OUT,
-    YOURS,
-    Conflict,
-    Merged,
-    merge_code,
-    merge_prose,
-    same_prose,
-)
+from lib.publish.editions import merging_text
+from lib.publish.editions.merging_text import RELEASE, STAYS_OUT, YOURS, Conflict, Merged
 from lib.publish.read import cells, markdown
 
 SAME_CELL = 0.6  # the share of words in common from which a cell without its id is recognised
 WRITTEN_BY_REFRESH = "colab-setup"
 Cells = dict[str, NotebookNode]  # in order, by the id in the original if they stem from it
-# What a cell may share with its original, the surest first; None says nothing.
-SIGNS: list[Callable[[NotebookNode], object]] = [
-    lambda cell: (cell.id, *cell.source.split()),
-    lambda cell: tuple(cell.source.split()),
-    lambda cell: None if "unnamed-" in cell.id else cells.label(cell),
-    lambda cell: None if "unnamed-" in cell.id else cell.id,
+# What shows that a cell stems from an old one, the surest first.
+SIGNS: list[Callable[[NotebookNode, NotebookNode], bool]] = [
+    lambda old, new: old["id"] == new["id"] and old.source.split() == new.source.split(),
+    lambda old, new: old.source.split() == new.source.split(),
+    lambda old, new: _are_named(old, new) and cells.label(old) == cells.label(new),
+    lambda old, new: _are_named(old, new) and old.id == new.id,
+    lambda old, new: _are_alike(old.source.split(), new.source.split()),
 ]
 
 
@@ -76,24 +69,21 @@ def is_python(code: str) -> bool:
 def _traced(original: Cells, edited: list[NotebookNode], side: str) -> Cells:
     """Find each cell's original: by its id or its text, since some editors change every id."""
     unclaimed, keys = dict(original), dict[int, str]()
-    for sign in SIGNS:
-        found = defaultdict(list)
-        for key, old in reversed(unclaimed.items()):
-            found[sign(old)].append(key)
-        for place, cell in enumerate(edited):
-            if place not in keys and (mark := sign(cell)) is not None and found[mark]:
-                keys[place] = found[mark].pop()
-                del unclaimed[keys[place]]
-    words = {key: old.source.split() for key, old in unclaimed.items()}
-    for place in (place for place in range(len(edited)) if place not in keys):
-        matcher = SequenceMatcher(None, [], edited[place].source.split(), autojunk=False)
-        for key, old_words in words.items():
-            matcher.set_seq1(old_words)
-            if matcher.quick_ratio() > SAME_CELL and matcher.ratio() > SAME_CELL:
-                keys[place] = key
-                del words[key]
-                break
+    for sign, (place, cell) in product(SIGNS, enumerate(edited)):
+        found = (key for key, old in unclaimed.items() if sign(old, cell))
+        if place not in keys and (key := next(found, None)):
+            keys[place] = key
+            del unclaimed[key]
     return {keys.get(place, f"{side} {place}"): cell for place, cell in enumerate(edited)}
+
+
+def _are_named(old: NotebookNode, new: NotebookNode) -> bool:
+    return "unnamed-" not in old.id and "unnamed-" not in new.id
+
+
+def _are_alike(old: list[str], new: list[str]) -> bool:
+    matcher = SequenceMatcher(None, old, new, autojunk=False)
+    return matcher.quick_ratio() > SAME_CELL and matcher.ratio() > SAME_CELL
 
 
 def _order(base: Cells, yours: Cells, release: Cells) -> tuple[list[str], list[Conflict]]:
@@ -154,16 +144,14 @@ def _merge_cell(
     if yours.cell_type != base.cell_type:
         cell = nbformat.from_dict({**yours, "source": source.text})
     cell.metadata = _merge_data(base.metadata, yours.metadata, release.metadata)
-    if "attachments" in yours or "attachments" in release:
-        sides = (side.get("attachments", {}) for side in (release, yours))
-        pasted = {name: image for side in sides for name, image in side.items()}
-        cell.update({"attachments": pasted} if cell.cell_type != "code" else {})
+    if cell.cell_type != "code" and ("attachments" in yours or "attachments" in release):
+        cell.attachments = {**release.get("attachments", {}), **yours.get("attachments", {})}
     return cell, source.conflicts
 
 
 def _same_source(first: NotebookNode, second: NotebookNode) -> bool:
     if first.cell_type == second.cell_type == "markdown":
-        return same_prose(first.source, second.source)
+        return merging_text.same_prose(first.source, second.source)
     return (first.cell_type, first.source.rstrip()) == (second.cell_type, second.source.rstrip())
 
 
@@ -177,11 +165,11 @@ def _merge_source(base: NotebookNode, yours: NotebookNode, release: NotebookNode
         outcome = f"{RELEASE}; `bayes-course refresh` writes your address into it"
         return Merged(release.source, [Conflict(outcome, *texts[1:])])
     if base.cell_type == yours.cell_type == release.cell_type == "markdown":
-        merged = merge_prose(*texts)
+        merged = merging_text.merge_prose(*texts)
         if _unpaired(merged.text) in (_unpaired(yours.source), _unpaired(release.source)):
             return merged
     elif base.cell_type == yours.cell_type == release.cell_type:
-        merged = merge_code(*texts)
+        merged = merging_text.merge_code(*texts)
         if not merged.conflicts and (is_python(merged.text) or not is_python(yours.source)):
             return merged
     return Merged(yours.source, [Conflict(YOURS, *texts[1:])])

@@ -5,7 +5,7 @@ both stand, and writes no conflict markers, so that the course builds at every m
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
@@ -94,10 +94,11 @@ def _words(piece: str) -> str:
 def _by_words(*sides: list[str]) -> list[str] | None:
     """Sentences that both sides changed, merged if they changed words that are well apart."""
     base, yours, release = (re.findall(r"\s*\S+|\s+", "".join(side)) for side in sides)
-    edits = [[*_edits(base, side, str.strip, side is yours)] for side in (yours, release)]
-    if any(a.start <= b.end and b.start <= a.end for a in edits[0] for b in edits[1]):
+    _, edits = _compared(base, yours, release, str.strip)
+    pairs = ((a, b) for a in edits for b in edits if a.is_yours and not b.is_yours)
+    if any(a.start <= b.end and b.start <= a.end for a, b in pairs):
         return None
-    if sum(edit.end - edit.start for side in edits for edit in side) > len(base) / 2:
+    if sum(edit.end - edit.start for edit in edits) > len(base) / 2:
         return None  # rewritten, so the words that match are chance
     return ["".join(_merge(base, yours, release, key=str.strip)[0])]
 
@@ -110,15 +111,9 @@ def _merge(
     finer: Callable[..., list[str] | None] = lambda *sides: None,
 ) -> tuple[list[str], list[Conflict]]:
     """Apply both sides' edits. Pieces with one ``key`` are equal, and take the release's form."""
-    kept = list(base)
-    for side in (yours, release):
-        for old, new, size in _matcher(base, side, key).get_matching_blocks():
-            for step in range(size):
-                if side[new + step] != base[old + step]:
-                    kept[old + step] = side[new + step]
+    kept, edits = _compared(base, yours, release, key)
     merged: list[str] = []
     conflicts, position = [], 0
-    edits = [*_edits(base, yours, key, True), *_edits(base, release, key, False)]
     for group in _overlapping(edits):
         start, end = group[0].start, max(edit.end for edit in group)
         own = [edit for edit in group if edit.is_yours]
@@ -151,16 +146,21 @@ def _indent(pieces: list[str]) -> int:
     return len(first) - len(first.lstrip())
 
 
-def _matcher(base: list[str], side: list[str], key: Callable[[str], str]) -> SequenceMatcher[str]:
-    return SequenceMatcher(None, [*map(key, base)], [*map(key, side)], autojunk=False)
-
-
-def _edits(
-    base: list[str], side: list[str], key: Callable[[str], str], is_yours: bool
-) -> Iterator[_Edit]:
-    for operation, start, end, first, after in _matcher(base, side, key).get_opcodes():
-        if operation != "equal":
-            yield _Edit(start, end, side[first:after], is_yours)
+def _compared(
+    base: list[str], yours: list[str], release: list[str], key: Callable[[str], str]
+) -> tuple[list[str], list[_Edit]]:
+    """The original's pieces in their latest form, and the edits of both sides."""
+    kept, edits = list(base), []
+    for side, is_yours in ((yours, True), (release, False)):
+        matcher = SequenceMatcher(None, [*map(key, base)], [*map(key, side)], autojunk=False)
+        for operation, start, end, first, after in matcher.get_opcodes():
+            if operation != "equal":
+                edits.append(_Edit(start, end, side[first:after], is_yours))
+                continue
+            for place, piece in enumerate(side[first:after], start):
+                if piece != base[place]:
+                    kept[place] = piece
+    return kept, edits
 
 
 def _overlapping(edits: list[_Edit]) -> list[list[_Edit]]:

@@ -97,14 +97,9 @@ def _finish(root: Path) -> None:
     undoing = (root / UNDOING).exists()
     path = root / (UNDOING if undoing else UPDATING)
     journal = copying.unzipped(path)
-    before, after = (
-        {
-            name.removeprefix(side): content
-            for name, content in journal.items()
-            if name.startswith(side)
-        }
-        for side in (("after/", "before/") if undoing else ("before/", "after/"))
-    )
+    before, after = _below("before/", journal), _below("after/", journal)
+    if undoing:
+        before, after = after, before
     names = sorted({*before, *after})
     present = _read(root, names)
     edited = {
@@ -125,6 +120,10 @@ def _finish(root: Path) -> None:
         write_whole(root / REPORT, _report(root, since.conflicts)[REPORT])
         print(_summary(since, present, every_file=False))
     path.unlink() if undoing else path.replace(root / UPDATED)
+
+
+def _below(folder: str, files: Files) -> Files:
+    return {name.removeprefix(folder): files[name] for name in files if name.startswith(folder)}
 
 
 def _read(root: Path, names: list[str]) -> dict[str, bytes]:
@@ -161,10 +160,8 @@ def _report(root: Path, conflicts: list[Conflict]) -> dict[str, bytes]:
     opening = b"# Conflicts\n\nSettle each in the file that it names, then remove this page.\n"
     paragraphs = []
     for conflict in conflicts:
-        paragraphs += [
-            f"## {conflict.place}",
-            f"{conflict.outcome[0].upper()}{conflict.outcome[1:]}.",
-        ]
+        outcome = conflict.outcome[0].upper() + conflict.outcome[1:]
+        paragraphs += [f"## {conflict.place}", f"{outcome}."]
         for whose, text in (("Yours:", conflict.yours), ("The release's:", conflict.release)):
             paragraphs += [whose, fenced(text.strip("\n"))] if text.strip() else []
     earlier = _read(root, [REPORT]).get(REPORT, opening)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from lib.publish import delivery, slides
-from lib.publish.printing import handouts, tex
+from lib.publish.printing import browser, handouts, tex
 from lib.publish.publishing import publishing, work_folder
 from lib.publish.read.course import Course, CourseError
 from lib.publish.slides.exporting import deliver_decks
@@ -16,14 +16,14 @@ def write_pdfs(
 
     With ``decks`` or ``steps``, only handouts are printed.
     """
-    work, faults = work_folder(course), []
+    work, kind = work_folder(course), "steps" if steps else "handouts"
     with publishing(course, out, solutions) as edition:
         chosen = slides.chosen(edition, decks)
-        if advice := handouts.what_to_install():
-            faults.append(advice)
+        if program := browser.find_chromium():
+            files, faults = handouts.make(edition, chosen, kind, program, work / "handouts")
+            deliver_decks(kind, files, edition, out, whole=not decks)
         else:
-            files, faults = handouts.make(edition, chosen, work / "handouts", steps=steps)
-            deliver_decks("steps" if steps else "handouts", files, edition, out, whole=not decks)
+            faults = [f"Slide handouts need {browser.ADVICE}"]
         if not (decks or steps):
             if advice := tex.what_to_install():
                 faults.append(advice)

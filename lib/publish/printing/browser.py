@@ -83,22 +83,16 @@ class Tab:
 
 
 @contextmanager
-def headless(work: Path) -> Iterator[Tab]:
+def headless(program: str, work: Path) -> Iterator[Tab]:
     """A tab in a browser of its own, whose profile lies below ``work`` while it runs."""
-    program = find_chromium()
-    if not program:
-        raise CourseError(f"This needs {ADVICE}")
     work.mkdir(parents=True, exist_ok=True)
     options = ["--headless", "--remote-debugging-port=0", "--no-first-run", "--use-mock-keychain"]
     options += ["--disable-background-networking", "--disable-component-update"]
     if sys.platform == "linux":  # containers allow no sandbox, and have little shared memory
         options += ["--no-sandbox", "--disable-dev-shm-usage", "--password-store=basic"]
     with tempfile.TemporaryDirectory(dir=work, ignore_cleanup_errors=True) as profile:
-        process = subprocess.Popen(
-            [program, *options, f"--user-data-dir={profile}", "about:blank"],
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
+        command = [program, *options, f"--user-data-dir={profile}", "about:blank"]
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         try:
             with closing(_connect(process, program, Path(profile))) as socket:
                 try:

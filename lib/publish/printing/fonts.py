@@ -1,6 +1,7 @@
 """Find a font for each character, so that none is dropped from a PDF."""
 
 import unicodedata
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -14,9 +15,10 @@ SHIPPED = Path(matplotlib.get_data_path(), "fonts/ttf")
 def font_with(character: str, *, outlines: bool) -> Path | None:
     """An installed font that has the character. TeX needs ``outlines``, which emoji fonts lack."""
     for path in _installed():
-        font = _opened(path)
-        if font and font.get_char_index(ord(character)) and (font.scalable or not outlines):
-            return path
+        with suppress(OSError, RuntimeError):  # a file that cannot be read as a font
+            font = FT2Font(str(path))
+            if font.get_char_index(ord(character)) and (font.scalable or not outlines):
+                return path
     return None
 
 
@@ -34,10 +36,3 @@ def _installed() -> list[Path]:
     system = map(Path, sorted(findSystemFonts(), key=lambda name: (len(name), name)))
     fonts = [SHIPPED / "DejaVuSans.ttf", SHIPPED / "STIXGeneral.ttf", *system]
     return [path for path in fonts if "lastresort" not in path.name.lower()]  # it draws boxes
-
-
-def _opened(path: Path) -> FT2Font | None:
-    try:
-        return FT2Font(str(path))
-    except (OSError, RuntimeError):
-        return None

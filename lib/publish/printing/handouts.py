@@ -18,21 +18,16 @@ READ_SLIDES = """[...document.querySelectorAll(".pdf-page > section")].map((slid
 ])"""
 
 
-def what_to_install() -> str:
-    return "" if browser.find_chromium() else f"Slide handouts need {browser.ADVICE}"
-
-
 def make(
-    edition: Edition, decks: list[Deck], work: Path, *, steps: bool
+    edition: Edition, decks: list[Deck], kind: str, program: str, work: Path
 ) -> tuple[dict[str, Path], list[str]]:
-    """The handouts by name, and a message for whatever they do not show as it was written."""
+    """The "handouts" or "steps" by name, and a message for all that they do not show as written."""
     write_pages(edition, decks, emptied(work))
     print("Printing the slide handouts ...", flush=True)
-    folder = "steps" if steps else "handouts"
-    query = "?print-pdf" + "&pdfSeparateFragments=true" * steps
-    files = {f"{folder}/{deck.name}.pdf": work / f"{deck.name}.pdf" for deck in decks}
+    query = "?print-pdf" + "&pdfSeparateFragments=true" * (kind == "steps")
+    files = {f"{kind}/{deck.name}.pdf": work / f"{deck.name}.pdf" for deck in decks}
     faults: list[str] = []
-    with browser.headless(work) as tab:
+    with browser.headless(program, work) as tab:
         for deck, path in zip(decks, files.values(), strict=True):
             tab.open((work / deck.file).as_uri() + query)
             faults += _faults(deck, tab)

@@ -36,9 +36,9 @@ def as_png(url: str, work: Path) -> bytes:
         url = _fetched(url)
     scale = SHARPNESS if url.startswith("data:image/svg") else 1
     if scale > 1:
-        if not browser.find_chromium():
+        if not (program := browser.find_chromium()):
             raise ValueError(f"an SVG picture needs {browser.ADVICE}")
-        with browser.headless(work) as tab:
+        with browser.headless(program, work) as tab:
             url = tab.evaluate(f"{DRAW}(new Image(), {json.dumps(url)}, {scale})") or ""
     png = io.BytesIO()
     try:

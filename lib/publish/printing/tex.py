@@ -12,9 +12,10 @@ from nbformat import NotebookNode
 from sphinx.cmd.build import build_main
 from sphinx.util import texescape
 
+from lib.publish.delivery import write_whole
 from lib.publish.printing import fonts, latex_log
 from lib.publish.printing.documents import PrintedPage, is_printed, raw_tex
-from lib.publish.read.course import CourseError
+from lib.publish.read.course import Course, CourseError
 from lib.publish.read.edition import Edition
 from lib.publish.read.labels import slug
 from lib.publish.site.myst import as_notebook, text_cell
@@ -27,6 +28,8 @@ ENVIRONMENT = {"max_print_line": "100000", "SOURCE_DATE_EPOCH": "0", "FORCE_SOUR
 UNSETTLED = re.compile("There were undefined references|Table widths have changed")
 EXTENSIONS = ("extension.boxes", "extension.as_in_jupyter", "printing.pictures")
 PREAMBLE = Path(__file__).with_name("preamble.tex")
+
+texescape.init()  # fills the tables that `escaped` reads
 
 
 def what_to_install() -> str:
@@ -43,7 +46,7 @@ def make(edition: Edition, work: Path) -> tuple[dict[str, Path], dict[str, Path]
     source = work / "source"
     _write_book(edition, source)
     titles = {"book": edition.course.title, **_write_sheets(edition, source)}
-    write_config(edition, source, titles)
+    write_config(edition.course, source, titles)
     print(f"Typesetting {len(titles)} documents ...", flush=True)
     add_fonts(write_latex(work))
     pdfs = {f"{name}.pdf": work / "latex" / f"{slug(name)}.pdf" for name in titles}
@@ -98,23 +101,18 @@ def _write_sheets(edition: Edition, source: Path) -> dict[str, str]:
     return titles
 
 
-def write_notebook(
-    source: Path, name: str, content: list[NotebookNode], **metadata: object
-) -> None:
-    path = source / f"{name}.ipynb"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(as_notebook(content, **metadata), encoding="utf-8")
+def write_notebook(source: Path, name: str, cells: list[NotebookNode], **metadata: object) -> None:
+    write_whole(source / f"{name}.ipynb", as_notebook(cells, **metadata).encode())
 
 
-def write_config(edition: Edition, source: Path, titles: dict[str, str]) -> None:
-    texescape.init()
-    course = edition.course
-    author, book = (
-        texescape.escape(text, "xelatex")
-        for text in (course.config.get("author") or "", course.title)
-    )
+def escaped(text: str) -> str:
+    return texescape.escape(text, "xelatex")
+
+
+def write_config(course: Course, source: Path, titles: dict[str, str]) -> None:
+    author, book = escaped(course.config.get("author") or ""), escaped(course.title)
     documents = [
-        [name, f"{slug(name)}.tex", texescape.escape(title, "xelatex")]
+        [name, f"{slug(name)}.tex", escaped(title)]
         + ([author, "manual"] if name == "book" else [book, "howto"])
         for name, title in titles.items()
     ]

@@ -1,12 +1,12 @@
 """Gather slides into decks: one for each chapter, one for a single sitting, and those planned."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 
 from lib.publish.read.course import CourseError, Page
 from lib.publish.read.edition import Edition
 from lib.publish.slides import plans, settings
-from lib.publish.slides.slide import Slide, chapter_slides, stray_notes
+from lib.publish.slides.slide import Slide, chapter_slides
 
 LECTURE_TITLE = "The lecture in one sitting"
 # A slide holds about 11 lines. At twice that it has shrunk to the size of a book's type.
@@ -20,9 +20,9 @@ class Deck:
     name: str
     title: str
     slides: list[Slide]
+    remarks: list[str]
     page: Page | None = None
     plan: settings.Plan | None = None
-    remarks: list[str] = field(default_factory=list)
 
     @property
     def file(self) -> str:
@@ -88,27 +88,22 @@ def report(edition: Edition) -> list[str]:
 
 @lru_cache(maxsize=1)  # every page of a build asks
 def _all_decks(edition: Edition) -> list[Deck]:
-    settings.look(edition.course)  # a fault in it is found before any notebook runs
-    written = {page: chapter_slides(edition, page) for page in edition.course.notebooks}
-    found = [
-        Deck(page.path.stem, _title(page), slides, page, remarks=stray_notes(edition, page, slides))
-        for page, slides in written.items()
-    ]
+    settings.Look(edition.course)  # a fault in it is found before any notebook runs
+    found, written = [], {}
+    for page in edition.course.notebooks:
+        title = f"{page.chapter}. {page.title}" if page.chapter else page.title
+        written[page], remarks = chapter_slides(edition, page)
+        found.append(Deck(page.path.stem, title, written[page], remarks, page))
     marked = [slide for slides in written.values() for slide in slides if slide.in_lecture]
-    found.append(Deck("lecture", LECTURE_TITLE, marked))
+    found.append(Deck("lecture", LECTURE_TITLE, marked, []))
     for plan in settings.plans(edition.course):
-        slides, remarks = plans.follow(plan, edition, written)
-        found.append(Deck(plan.name, plan.title, slides, plan=plan, remarks=remarks))
+        found.append(Deck(plan.name, plan.title, *plans.follow(plan, edition, written), plan=plan))
     names = [deck.name.lower() for deck in found if deck.slides]  # some disks ignore case
     for deck in found:
         if (deck.page or deck.plan) and names.count(deck.name.lower()) > 1:
             which = deck.page.path.name if deck.page else "one of them"
             raise CourseError(f"Two decks would be {deck.file}; rename {which}.")
     return found
-
-
-def _title(page: Page) -> str:
-    return f"{page.chapter}. {page.title}" if page.chapter else page.title
 
 
 def _count(number: int, word: str) -> str:

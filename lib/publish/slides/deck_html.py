@@ -93,17 +93,14 @@ def parts(edition: Edition, slide: Slide, writer: type[SlideText] = SlideText) -
         text = on(slide.page).rendered(item.source, item.cell)
         return f'<div class="ask">{text}</div>' if item.asks else text
 
-    return Parts(
-        on(slide.page).line(slide.title, slide.cell),
-        ["".join(map(written, step)) for step in slide.steps],
-        on(slide.page).rendered(slide.notes, slide.cell),
-        round(60 * slide.minutes),
-    )
+    own, steps = on(slide.page), ["".join(map(written, step)) for step in slide.steps]
+    notes = own.rendered(slide.notes, slide.cell)
+    return Parts(own.line(slide.title, slide.cell), steps, notes, round(60 * slide.minutes))
 
 
 def deck_page(edition: Edition, deck: Deck, *, on_site: bool = True) -> str:
     """The deck's HTML, which belongs in a folder ``slides`` beside ``_static``."""
-    look = settings.look(edition.course)
+    look = settings.Look(edition.course)
     return TEMPLATE.render(
         course=edition.course.title,
         title=deck.title,

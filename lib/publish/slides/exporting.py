@@ -18,7 +18,7 @@ from lib.publish.slides.deck_html import deck_page
 
 def export(course: Course, out: Path, kind: str, solutions: str | None, decks: list[str]) -> None:
     """Write ``decks``, or every deck, as "pptx" or "reveal"; both hold the speaker notes."""
-    if settings.look(course).has_private_notes:
+    if settings.Look(course).has_private_notes:
         refuse_to_write(course, out, "speaker notes")
     write = powerpoint.write if kind == "pptx" else write_pages
     with publishing(course, out, solutions) as edition:

@@ -4,8 +4,6 @@ import datetime
 import difflib
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
 
 from PIL import ImageColor
 
@@ -16,76 +14,60 @@ COLOURS = {"accent": "#00649d", "text": "#1c232b", "background": "#ffffff"}
 EXAMPLE = "slides: [loss-functions#sec-losses, loss-functions#quick-costs]"
 
 
-@dataclass(frozen=True)
 class Look:
     """What marks every deck as the lecturer's own. ``css`` holds paths below ``_static``."""
 
-    author: str
-    course_code: str
-    date: str
-    logo: Path | None
-    colours: dict[str, str]
-    css: list[str]
-    has_private_notes: bool
+    def __init__(self, course: Course) -> None:
+        own, logo = _own(course), course.config.get("logo")
+        self.author = _words(course.config.get("author"))
+        self.course_code, self.date = _words(own.get("course_code")), _words(own.get("date"))
+        colours = COLOURS | _mapping(own.get("colours"), "_config.yml, colours", COLOURS)
+        self.colours = {role: _in_hex(role, colour) for role, colour in colours.items()}
+        self.logo = course.root / str(logo) if logo else None
+        if self.logo and not self.logo.is_file():
+            raise CourseError(f"_config.yml: the logo {logo} is not a file here.")
+        # Jupyter Book gives these same style sheets to the pages.
+        static = course.root / "_static"
+        css = [path.relative_to(static).as_posix() for path in sorted(static.rglob("*.css"))]
+        listed = course.setting("sphinx", "config", "html_css_files")
+        css += [sheet if isinstance(sheet, str) else sheet[0] for sheet in listed]
+        self.css = list(dict.fromkeys(css))
+        if (notes := own.get("notes", "public")) not in ("public", "private"):
+            raise CourseError(
+                f"_config.yml: the slides' notes are {notes}; write public or private."
+            )
+        self.has_private_notes = notes == "private"
 
     def byline(self, plan: "Plan | None") -> str:
         date = (plan and plan.date) or self.date
         return " · ".join(filter(None, (self.course_code, self.author, date)))
 
 
-@dataclass(frozen=True)
 class Plan:
     """A deck to be picked from the chapters. Each entry is a chapter and a name within it."""
 
-    file: str
-    group: str
-    name: str
-    title: str
-    date: str
-    minutes: int | None
-    entries: list[tuple[str, str]]
-    left_out: list[tuple[str, str]]
-
-    @property
-    def is_ready_made(self) -> bool:
-        return self.file.startswith(READY_PLANS)
-
-    @property
-    def where(self) -> str:
-        return f"{self.file}, deck {self.name}"
+    def __init__(self, file: str, group: str, name: str, given: object) -> None:
+        self.group, self.name, self.is_ready_made = group, name, file.startswith(READY_PLANS)
+        self.where = where = f"{file}, deck {name}"
+        if not re.fullmatch(r"\w[\w .-]*", name):
+            raise CourseError(f"{where}: the name becomes a file's; write it like week-1.")
+        given = {"slides": given} if isinstance(given, list) else given
+        deck = _mapping(given, where, ("title", "date", "minutes", "slides", "leave_out"))
+        minutes = deck.get("minutes")
+        if not (minutes is None or isinstance(minutes, int)):
+            raise CourseError(f"{where}: minutes is {minutes!r}; give a whole number, such as 50.")
+        if not deck.get("slides"):
+            raise CourseError(f"{where} lists no slides; write {EXAMPLE}")
+        self.title = _words(deck.get("title")) or name
+        self.date, self.minutes = _words(deck.get("date")), minutes
+        self.entries = list(_entries(deck["slides"]))
+        self.left_out = list(_entries(deck.get("leave_out")))
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
     """Ends a message about a name that does not exist."""
     close = difflib.get_close_matches(name, sorted(set(known)), n=3, cutoff=0)
     return f"the nearest names are {', '.join(close)}." if close else "there are none."
-
-
-def look(course: Course) -> Look:
-    own = _own(course)
-    colours = dict(COLOURS)
-    for role, colour in _mapping(own.get("colours"), "_config.yml, colours", COLOURS).items():
-        try:
-            colours[role] = "#{:02x}{:02x}{:02x}".format(*ImageColor.getrgb(str(colour)))
-        except ValueError:
-            raise CourseError(
-                f'_config.yml: the colour of {role} is {colour}; write it like "#8c1515", with '
-                "the quotes."
-            ) from None
-    logo = course.root / str(course.config["logo"]) if course.config.get("logo") else None
-    if logo and not logo.is_file():
-        raise CourseError(f"_config.yml: the logo {course.config['logo']} is not a file here.")
-    # Jupyter Book gives these same style sheets to the pages.
-    static = course.root / "_static"
-    css = [path.relative_to(static).as_posix() for path in sorted(static.rglob("*.css"))]
-    listed = course.setting("sphinx", "config", "html_css_files")
-    css += [sheet if isinstance(sheet, str) else sheet[0] for sheet in listed]
-    author, code, date = map(
-        _words, (course.config.get("author"), own.get("course_code"), own.get("date"))
-    )
-    if (notes := own.get("notes", "public")) not in ("public", "private"):
-        raise CourseError(f"_config.yml: the slides' notes are {notes}; write public or private.")
-    return Look(author, code, date, logo, colours, list(dict.fromkeys(css)), notes == "private")
 
 
 def plans(course: Course) -> Iterator[Plan]:
@@ -103,20 +85,18 @@ def _own(course: Course) -> dict[str, object]:
 
 
 def _decks(listed: object, file: str, group: str) -> Iterator[Plan]:
-    for name, value in _mapping(listed, f"{file}, decks").items():
-        where = f"{file}, deck {name}"
-        if not re.fullmatch(r"\w[\w .-]*", name):
-            raise CourseError(f"{where}: the name becomes a file's; write it like week-1.")
-        value = {"slides": value} if isinstance(value, list) else value
-        deck = _mapping(value, where, ("title", "date", "minutes", "slides", "leave_out"))
-        minutes = deck.get("minutes")
-        if not (minutes is None or isinstance(minutes, int)):
-            raise CourseError(f"{where}: minutes is {minutes!r}; give a whole number, such as 50.")
-        if not deck.get("slides"):
-            raise CourseError(f"{where} lists no slides; write {EXAMPLE}")
-        title, date = _words(deck.get("title")) or name, _words(deck.get("date"))
-        entries, left_out = (list(_entries(deck.get(key))) for key in ("slides", "leave_out"))
-        yield Plan(file, group, name, title, date, minutes, entries, left_out)
+    for name, given in _mapping(listed, f"{file}, decks").items():
+        yield Plan(file, group, name, given)
+
+
+def _in_hex(role: str, colour: object) -> str:
+    try:
+        return "#{:02x}{:02x}{:02x}".format(*ImageColor.getrgb(str(colour)))
+    except ValueError:
+        raise CourseError(
+            f'_config.yml: the colour of {role} is {colour}; write it like "#8c1515", with '
+            "the quotes."
+        ) from None
 
 
 def _entries(listed: object, chapter: str = "") -> Iterator[tuple[str, str]]:

@@ -5,7 +5,6 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
 
 from nbformat import NotebookNode
 
@@ -89,42 +88,36 @@ class Slide:
         return texts
 
 
-def chapter_slides(edition: Edition, page: Page) -> list[Slide]:
-    """The slides of a notebook in order, without those of solutions that are held back."""
+def chapter_slides(edition: Edition, page: Page) -> tuple[list[Slide], list[str]]:
+    """A notebook's slides without those of withheld solutions, and remarks on stray notes."""
     found = edition.text_cells(page)
     types = set(map(_slide_type, found))
     # Beside slides in comments, the cells without a slide type are the chapter's prose.
-    takes_all = types & {"slide", "subslide", "fragment"} and not any(map(_pieces_beyond, found))
+    has_comments = any(_pieces(cell)[1:] for cell in found)
+    takes_all = types & {"slide", "subslide", "fragment"} and not has_comments
     slides: list[Slide] = []
-    outline = _Outline(page)
+    outline, stray = _Outline(page), []
     for cell in found:
         kind = _slide_type(cell) or ("-" if takes_all else "skip")
         if cells.is_speaker_note(cell):
             if slides:
                 words = f"```\n{cell.source}\n```" if cell.cell_type == "code" else cell.source
                 slides[-1].notes = f"{slides[-1].notes}\n\n{words}".strip()
+            else:
+                stray.append(f"{page.where(cell)}: these notes follow no slide, and are left out.")
             continue
-        outline.read(cells.SLIDE.split(cell.source)[0], cell)
+        opening, *pieces = _pieces(cell)
+        outline.read(opening, cell)
         is_unpublished = {"remove-cell", "answer"} & set(cells.tags(cell))
         if kind != "skip" and cell.source.strip() and not is_unpublished:
             _add_cell(slides, edition, outline, cell, kind)
-        pieces = _pieces_beyond(cell)
         for comment, prose in zip(pieces[::2], pieces[1::2], strict=True):
             slides.append(_from_comment(edition, page, cell, comment))
             slides[-1].sections = outline.names
             outline.read(prose, cell)
     # A deck has a title slide already.
-    return [
-        slide for slide in slides if slide.title != page.title or any(slide.steps) or slide.notes
-    ]
-
-
-def stray_notes(edition: Edition, page: Page, slides: list[Slide]) -> list[str]:
-    """A message for each cell of speaker notes that no slide comes before."""
-    first = slides[0].cell.id if slides else None
-    above = takewhile(lambda cell: cell.id != first, edition.text_cells(page))
-    notes = filter(cells.is_speaker_note, above)
-    return [f"{page.where(cell)}: these notes follow no slide, and are left out." for cell in notes]
+    kept = [one for one in slides if one.title != page.title or any(one.steps) or one.notes]
+    return kept, stray
 
 
 def shown_target(edition: Edition, page: Page, cell: NotebookNode, address: str) -> Target | None:
@@ -159,8 +152,6 @@ class _Outline:
         self._names: dict[int, set[str]] = {}  # by the heading's level
 
     def read(self, prose: str, cell: NotebookNode) -> None:
-        if cell.cell_type != "markdown":
-            return
         label = heading_label(cell) if cell.source.startswith(prose) else None
         for heading in markdown.headings(prose):
             self.heading = heading.title
@@ -178,9 +169,9 @@ def _slide_type(cell: NotebookNode) -> str:
     return (cell.metadata.get("slideshow") or {}).get("slide_type") or ""
 
 
-def _pieces_beyond(cell: NotebookNode) -> list[str]:
-    """Each slide comment of a cell, followed by the prose up to the next."""
-    return cells.SLIDE.split(cell.source)[1:] if cell.cell_type == "markdown" else []
+def _pieces(cell: NotebookNode) -> list[str]:
+    """A cell's prose and its slide comments by turns, starting with prose."""
+    return cells.SLIDE.split(cell.source) if cell.cell_type == "markdown" else [""]
 
 
 def _add_cell(

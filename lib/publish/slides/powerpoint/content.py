@@ -6,7 +6,8 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import pypdfium2
@@ -24,26 +25,13 @@ from lib.publish.site.formulas import preamble
 from lib.publish.slides import Deck, settings
 from lib.publish.slides.deck_html import SlideText, parts
 from lib.publish.slides.powerpoint import equations
-from lib.publish.slides.slide import Slide
+from lib.publish.slides.powerpoint.equations import Run
 from lib.publish.web import file_url
 
 PICTURE_WIDTH = 1800  # pixels, for a projector's 1920
 BLOCKS = {"p", "div", "li", "ul", "ol", "pre", "blockquote", "summary", "dt", "dd", "center", "hr"}
 HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 EMBEDDED = {"iframe", "video", "audio", "svg", "object", "embed"}
-
-
-@dataclass(frozen=True)
-class Run:
-    """Words in one style, or an equation."""
-
-    text: str = ""
-    bold: bool = False
-    italic: bool = False
-    code: bool = False
-    baseline: int = 0
-    link: str = ""
-    equation: equations.Equation | None = None
 
 
 @dataclass
@@ -103,57 +91,46 @@ class Reader:
 
     def __init__(self, edition: Edition, decks: list[Deck], work: Path) -> None:
         self.course, self.work = edition.course, work
-        self.look = settings.look(self.course)
+        self.look = settings.Look(self.course)
         self.faults: list[str] = []
-        self._markup: dict[Slide, list[Tag]] = {}
+        titles = {deck.name: _parsed(markdown.PARSER.renderInline(deck.title)) for deck in decks}
+        markup = {}
         for slide in dict.fromkeys(slide for deck in decks for slide in deck.slides):
             made = parts(edition, slide, _Stills)
-            self._markup[slide] = list(map(_parsed, (made.title, made.notes, *made.steps)))
-        self._titles = {
-            deck.title: _parsed(markdown.PARSER.renderInline(deck.title)) for deck in decks
-        }
-        every = [*self._titles.values(), *(tag for tags in self._markup.values() for tag in tags)]
+            markup[slide] = list(map(_parsed, (made.title, made.notes, *made.steps)))
+        # pandoc is slow to start, so it gets every formula at once.
+        every = chain(titles.values(), *markup.values())
         formulas = (maths.get_text().strip() for tag in every for maths in tag.select(".math"))
         typesetter, macros = Typesetter(work_folder(self.course)), preamble(self.course)
-        self._equations = equations.convert(formulas, partial(typesetter.typeset, preamble=macros))
-        self.content = cache(self._content)
+        self.equations = equations.convert(formulas, partial(typesetter.typeset, preamble=macros))
+        self.titles = {name: _Walk(self, name).line(title) for name, title in titles.items()}
+        logo = self.look.logo
+        self.logo = _Walk(self, "_config.yml").picture(file_url(logo), "Logo") if logo else None
+        self.contents = {slide: _Walk(self, slide.where).slide(*markup[slide]) for slide in markup}
 
-    def title(self, deck: Deck) -> Paragraph:
-        return _Walk(self, deck.name).line(self._titles[deck.title])
 
-    @cached_property
-    def logo(self) -> Picture | None:
-        path = self.look.logo
-        return self.picture(file_url(path), "Logo", "_config.yml") if path else None
+@dataclass(frozen=True)
+class _Walk:
+    """Reads the HTML of one place, which ``where`` names in messages."""
 
-    def equation(self, source: str, where: str) -> equations.Equation:
-        equation = self._equations[source]
-        if equation.omml is None:
-            self.faults.append(f"{where} keeps {equation.text} as TeX, which cannot be read.")
-        return equation
+    reader: Reader
+    where: str
 
-    def picture(self, url: str, alt: str, where: str) -> Picture | None:
-        try:
-            is_drawing = url.startswith("data:application/pdf")
-            png = _drawn(url) if is_drawing else pictures.as_png(url, self.work)
-        except ValueError as error:
-            self.faults.append(f"{where}: {error}")
-            return None
-        return Picture(png, alt, *Image.open(io.BytesIO(png)).size)
-
-    def _content(self, slide: Slide) -> Content:
-        title, notes, *steps = self._markup[slide]
-        walk = _Walk(self, slide.where)
+    def slide(self, title: Tag, notes: Tag, *steps: Tag) -> Content:
         # A quick check's choices cannot be clicked here, so the speaker gets their replies.
         choices = (choice for step in steps for choice in step.select("details.choice"))
-        items = (item for markup in (notes, *choices) for item in walk.items(markup))
+        items = (item for markup in (notes, *choices) for item in self.items(markup))
         spoken = (item.text.strip() for item in items if isinstance(item, Paragraph))
-        return Content(walk.line(title), list(map(walk.items, steps)), "\n".join(spoken))
+        return Content(self.line(title), list(map(self.items, steps)), "\n".join(spoken))
 
-
-class _Walk:
-    def __init__(self, reader: Reader, where: str) -> None:
-        self.reader, self.where = reader, where
+    def picture(self, url: str, alt: str) -> Picture | None:
+        try:
+            is_drawing = url.startswith("data:application/pdf")
+            png = _drawn(url) if is_drawing else pictures.as_png(url, self.reader.work)
+        except ValueError as error:
+            self.reader.faults.append(f"{self.where}: {error}")
+            return None
+        return Picture(png, alt, *Image.open(io.BytesIO(png)).size)
 
     def items(self, root: Tag) -> list[Item]:
         """Runs are gathered into the paragraph that was last opened."""
@@ -179,30 +156,29 @@ class _Walk:
             if type(node) is NavigableString:
                 text = str(node) if around.role == "code" else re.sub(r"[ \t\n]+", " ", node)
                 yield replace(style, text=text)
-            elif isinstance(node, Tag):
+            elif isinstance(node, Tag) and node.name not in ("script", "style"):
                 yield from self._element(node, style, around)
 
     def _element(self, node: Tag, style: Run, around: Paragraph) -> Iterator[Item | Run]:
-        name, classes = node.name, node.get_attribute_list("class")
-        if name in ("script", "style"):
-            return
+        name, classes, faults = node.name, node.get_attribute_list("class"), self.reader.faults
         if name == "br":
             yield replace(style, text="\n")
         elif name == "details" and node.summary and "choice" in classes:
             yield from self._element(node.summary, style, around)
         elif name in EMBEDDED:
-            self.reader.faults.append(f"{self.where} goes without its embedded {name}.")
+            faults.append(f"{self.where} goes without its embedded {name}.")
         elif "math" in classes:
             source = node.get_text().strip()
-            equation = self.reader.equation(source, self.where)
+            equation = self.reader.equations[source]
+            if equation.omml is None:
+                faults.append(f"{self.where} keeps {equation.text} as TeX, which cannot be read.")
             run = replace(style, text=equation.text, equation=equation)
             if source.startswith(r"\["):
                 yield from (replace(around, runs=[run], role="display"), replace(around, runs=[]))
             else:
                 yield run
         elif name == "img":
-            source, alt = str(node.get("src")), str(node.get("alt", ""))
-            picture = self.reader.picture(source, alt, self.where)
+            picture = self.picture(str(node.get("src")), str(node.get("alt", "")))
             yield from filter(None, (picture, replace(around, runs=[])))
         elif name == "table":
             rows = [row.find_all(["th", "td"], recursive=False) for row in node.select("tr")]
@@ -237,10 +213,10 @@ def _inside(node: Tag, around: Paragraph) -> Paragraph:
 def _bullet(node: Tag) -> str:
     if node.name != "li" or node.parent is None:
         return ""
+    if node.parent.name != "ol":
+        return "•"
     start = str(node.parent.get("start"))  # PowerPoint counts from 1 to 32767
-    return (
-        "•" if node.parent.name != "ol" else start if re.fullmatch(r"[1-9]\d{,3}", start) else "1"
-    )
+    return start if re.fullmatch(r"[1-9]\d{,3}", start) else "1"
 
 
 def _styled(node: Tag, style: Run) -> Run:

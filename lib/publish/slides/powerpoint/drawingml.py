@@ -14,7 +14,8 @@ from pptx.oxml.ns import nsdecls
 from pptx.text.text import TextFrame
 from pptx.util import Emu
 
-from lib.publish.slides.powerpoint.content import Paragraph, Run
+from lib.publish.slides.powerpoint.content import Paragraph
+from lib.publish.slides.powerpoint.equations import Run
 
 PIXEL = 9525  # in English Metric Units
 SCALE = {"code": 0.7, "caption": 0.64, "table": 0.88}  # of the type, beside that of the text
@@ -30,6 +31,10 @@ ALTERNATIVES = (
 )
 
 
+def emu(pixels: float) -> Emu:
+    return Emu(round(pixels * PIXEL))
+
+
 def points(pixels: float) -> str:
     """A size in hundredths of a point."""
     return str(round(pixels * 0.75) * 100 or 100)
@@ -41,11 +46,11 @@ def is_bold(paragraph: Paragraph) -> bool:
 
 
 def fill(
-    frame: TextFrame, paragraphs: list[Paragraph], size: float, colour: str, inset: int = 0
+    frame: TextFrame, paragraphs: list[Paragraph], size: float, colour: str, inset: float = 0
 ) -> None:
     """Replace a shape's text. Titles, questions and captions take the ``colour``."""
     frame.word_wrap, frame.auto_size = True, MSO_AUTO_SIZE.NONE
-    frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = Emu(inset)
+    frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = emu(inset)
     body = frame._txBody
     body.clear_content()
     for number, paragraph in enumerate(paragraphs):
@@ -123,7 +128,7 @@ def appear_on_clicks(steps: list[list[int]]) -> etree._Element:
 
 
 def _paragraph_properties(paragraph: Paragraph, size: float, space: float) -> str:
-    indent = round(INDENT * size * PIXEL)
+    indent = emu(INDENT * size)
     bullet = {"": "<a:buNone/>", "•": '<a:buChar char="•"/>'}.get(
         paragraph.bullet, f'<a:buAutoNum type="arabicPeriod" startAt="{paragraph.bullet}"/>'
     )
@@ -138,10 +143,7 @@ def _run(frame: TextFrame, run: Run, size: float, colour: str) -> str:
     fill = f'<a:solidFill><a:srgbClr val="{colour[1:]}"/></a:solidFill>' if colour else ""
     if run.equation and run.equation.omml is not None:
         properties = f'<a:rPr sz="{points(size)}">{fill}<a:latin typeface="Cambria Math"/></a:rPr>'
-        pieces = (
-            Run(p.text, run.bold or p.bold, p.italic, baseline=p.baseline)
-            for p in run.equation.pieces
-        )
+        pieces = (replace(piece, bold=run.bold or piece.bold) for piece in run.equation.pieces)
         as_text = "".join(_run(frame, piece, size, colour) for piece in pieces if piece.text)
         native = f'<eq:m xmlns:eq="{EXTENSION}">{run.equation.xml(properties)}</eq:m>'
         return f"{native}<{AS_TEXT}>{as_text}</{AS_TEXT}>"

@@ -31,21 +31,24 @@ ACCENTS = {"‾": "\u0304", "¯": "\u0304"}
 
 
 @dataclass(frozen=True)
-class Piece:
-    """Part of a formula written on one line."""
+class Run:
+    """Words in one style, or an equation."""
 
-    text: str
+    text: str = ""
     baseline: int = 0
     italic: bool = False
     bold: bool = False
+    code: bool = False
+    link: str = ""
+    equation: "Equation | None" = None
 
 
 @dataclass(frozen=True)
 class Equation:
-    """``omml`` is None if pandoc could not read the TeX, which ``pieces`` then holds."""
+    """``pieces`` write it as text. They hold its TeX if pandoc could make no ``omml``."""
 
     omml: etree._Element | None
-    pieces: list[Piece]
+    pieces: list[Run]
 
     @property
     def text(self) -> str:
@@ -92,7 +95,7 @@ def convert(formulas: Iterable[str], typeset: Callable[[str, bool], str]) -> dic
             mathml = "".join(re.findall("<math.*</math>", typeset(*given[source]), re.S))
             found[source] = next(_omml(f"<p>{mathml}</p>", "html"), None)
     return {
-        source: Equation(omml, [Piece(source[2:-2].strip())] if omml is None else [*_linear(omml)])
+        source: Equation(omml, [Run(source[2:-2].strip())] if omml is None else [*_linear(omml)])
         for source, omml in found.items()
     }
 
@@ -139,28 +142,28 @@ def _opens(node: etree._Element) -> bool:
     return _beside(node.itersiblings(preceding=True))[-1:] in {"", *"([{,", *RELATIONS}
 
 
-def _linear(node: etree._Element, baseline: int = 0) -> Iterator[Piece]:
+def _linear(node: etree._Element, baseline: int = 0) -> Iterator[Run]:
     name = node.tag.removeprefix(M)
 
     def setting(key: str, default: str = "") -> str:
         found = node.find(f"{M}{name}Pr/{M}{key}")
         return default if found is None else found.get(f"{M}val", "on")
 
-    def plain(text: str) -> list[Piece]:
-        return [Piece(text, baseline)]
+    def plain(text: str) -> list[Run]:
+        return [Run(text, baseline)]
 
-    def part(key: str, *, grouped: bool = False) -> list[Piece]:
+    def part(key: str, *, grouped: bool = False) -> list[Run]:
         pieces = [p for child in node.findall(M + key) for p in _linear(child, baseline)]
         text = "".join(piece.text for piece in pieces if piece.baseline == baseline).strip()
         is_one_thing = re.fullmatch(r"[\d.]+|√?[^\W\d]\W?(\([^()]*\))?|\([^()]*\)|.?", text)
         return [*plain("("), *pieces, *plain(")")] if grouped and not is_one_thing else pieces
 
-    def script(key: str, height: int) -> list[Piece]:
+    def script(key: str, height: int) -> list[Run]:
         found = node.find(M + key)
         nested = baseline + height // 2 if baseline else height
         return [] if found is None else list(_linear(found, nested))
 
-    def joined(key: str, between: str) -> Iterator[Piece]:
+    def joined(key: str, between: str) -> Iterator[Run]:
         for number, child in enumerate(node.findall(M + key)):
             yield from plain(between * bool(number))
             yield from _linear(child, baseline)
@@ -175,7 +178,7 @@ def _linear(node: etree._Element, baseline: int = 0) -> Iterator[Piece]:
             elif not baseline and text in {*FUNCTIONS, ","}:
                 text = THIN * (text != "," and not _opens(node)) + text + THIN
             upright = setting("sty") in ("p", "b") or setting("nor") or alphabet
-            yield Piece(text, baseline, text.isalpha() and not upright, "b" in setting("sty"))
+            yield Run(text, baseline, text.isalpha() and not upright, "b" in setting("sty"))
         case "f" if setting("type") == "noBar":
             yield from [*part("num"), *plain(" choose "), *part("den")]
         case "f":

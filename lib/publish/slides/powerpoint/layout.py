@@ -1,10 +1,10 @@
 """Place a deck's content on slides of 1280 x 720 pixels, shrinking the type of a full one."""
 
 import io
-import itertools
 import math
 import re
 from dataclasses import dataclass
+from itertools import repeat, zip_longest
 
 import pptx
 from pptx.dml.color import RGBColor
@@ -16,16 +16,9 @@ from pptx.util import Emu
 
 from lib.publish.slides import Deck
 from lib.publish.slides.powerpoint import drawingml
-from lib.publish.slides.powerpoint.content import (
-    Content,
-    Item,
-    Paragraph,
-    Picture,
-    Reader,
-    Run,
-    Table,
-)
-from lib.publish.slides.powerpoint.drawingml import PIXEL
+from lib.publish.slides.powerpoint.content import Content, Item, Paragraph, Picture, Reader, Table
+from lib.publish.slides.powerpoint.drawingml import PIXEL, emu
+from lib.publish.slides.powerpoint.equations import Run
 
 LEFT, WIDTH, TOP, BOTTOM = 48, 1184, 104, 676
 TYPE, TITLE_TYPE = 36, 42  # pixels
@@ -51,10 +44,8 @@ class Place:
     width: float = WIDTH
 
     @property
-    def emu(self) -> tuple[Emu, Emu, Emu, Emu]:
-        sides = (self.left, self.top, self.width, self.height)
-        left, top, width, height = (Emu(round(side * PIXEL)) for side in sides)
-        return left, top, width, height
+    def emu(self) -> list[Emu]:
+        return list(map(emu, (self.left, self.top, self.width, self.height)))
 
     def take(self, shape: Shape) -> None:
         shape.left, shape.top, shape.width, shape.height = self.emu
@@ -73,14 +64,14 @@ class Presentation:
         about.comments = about.last_modified_by = ""
         self._title_slide(deck)
         for slide in deck.slides:
-            self._slide(reader.content(slide))
+            self._slide(reader.contents[slide])
         for page in self.file.slides:
             for shape in list(page.shapes):
                 drawingml.offer_equations(shape.element)
 
     def _style_master(self) -> None:
         """Widen the stock template, so that slides added by hand look like the rest."""
-        self.file.slide_width, self.file.slide_height = Place(0, 720, 0, 1280).emu[2:]
+        self.file.slide_width, self.file.slide_height = emu(1280), emu(720)
         self.file.element.sldSz.attrib.pop("type")  # it says 4:3
         notes = self.file.part.relate_to(
             self.file.notes_master.part, RELATIONSHIP_TYPE.NOTES_MASTER
@@ -111,7 +102,7 @@ class Presentation:
 
     def _title_slide(self, deck: Deck) -> None:
         slide = self.file.slides.add_slide(self.file.slide_layouts[0])
-        self._title(slide, self.reader.title(deck), 56, lines=2)
+        self._title(slide, self.reader.titles[deck.name], 56, lines=2)
         below = [self.reader.course.title, self.byline]
         lines = [Paragraph([Run(line)], "subtitle") for line in below if line]
         drawingml.fill(slide.placeholders[1].text_frame, lines or [Paragraph()], TYPE, GREY)
@@ -161,14 +152,14 @@ class Presentation:
 
     def _set_text(self, shape: Shape, block: list[Paragraph], place: Place, size: float) -> None:
         place.take(shape)
-        box, colour = block[0].box, GREY
-        if box is not None:
-            kind = box.get_attribute_list("class")[-1]
-            colour = self.colours["accent"] if kind == "theorem" else BOX_COLOURS.get(kind, GREY)
-            shape.fill.solid()
-            shape.fill.fore_color.rgb = _tint(colour, self.colours["background"])
-        inset = round(GAP * size * PIXEL) if box is not None else 0
-        drawingml.fill(shape.text_frame, block, size, colour, inset)
+        if block[0].box is None:
+            drawingml.fill(shape.text_frame, block, size, GREY)
+            return
+        kind = block[0].box.get_attribute_list("class")[-1]
+        colour = self.colours["accent"] if kind == "theorem" else BOX_COLOURS.get(kind, GREY)
+        shape.fill.solid()
+        shape.fill.fore_color.rgb = _tint(colour, self.colours["background"])
+        drawingml.fill(shape.text_frame, block, size, colour, inset=GAP * size)
 
     def _footer(self, slide: Slide) -> None:
         *_, footer, number = slide.slide_layout.placeholders  # type: ignore[misc]
@@ -230,17 +221,11 @@ def _text_height(paragraph: Paragraph, size: float, width: float) -> float:
 def _table_grid(table: Table, size: float) -> tuple[list[float], list[float]]:
     """The widths of its columns and the heights of its rows."""
     size *= drawingml.SCALE["table"]
-    columns = itertools.zip_longest(*table.rows, fillvalue=Paragraph())
+    columns = zip_longest(*table.rows, fillvalue=Paragraph())
     wanted = [max(max(_line_widths(cell, size)) for cell in cells) + 2 * size for cells in columns]
     widths = [width * min(1, WIDTH / sum(wanted)) for width in wanted]
-    heights = [
-        max(
-            _text_height(cell, size, max(width - size, size))
-            for cell, width in zip(row, widths, strict=False)
-        )
-        + size / 2
-        for row in table.rows
-    ]
+    rooms = [max(width - size, size) for width in widths]
+    heights = [max(map(_text_height, row, repeat(size), rooms)) + size / 2 for row in table.rows]
     return widths, heights
 
 
@@ -251,11 +236,11 @@ def _add_table(slide: Slide, table: Table, top: float, size: float) -> BaseShape
     frame.element.find(".//{*}tableStyleId").text = TABLE_STYLE
     grid, type_size = frame.table, size * drawingml.SCALE["table"]
     for column, width in enumerate(widths):
-        grid.columns[column].width = Emu(round(width * PIXEL))
+        grid.columns[column].width = emu(width)
         for row, (height, paragraphs) in enumerate(zip(heights, table.rows, strict=True)):
-            grid.rows[row].height = Emu(round(height * PIXEL))
+            grid.rows[row].height = emu(height)
             cell = grid.cell(row, column)
-            cell.margin_top = cell.margin_bottom = Emu(round(size * PIXEL / 5))
+            cell.margin_top = cell.margin_bottom = emu(size / 5)
             text = paragraphs[column : column + 1] or [Paragraph()]
             drawingml.fill(cell.text_frame, text, type_size, GREY)
     return frame
