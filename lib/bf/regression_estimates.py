@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy import stats
@@ -140,7 +141,5 @@ def share_explained(g: float | None, scale: float, r2: float, n: float, p: float
         else stats.gamma(p / 2, scale=2 * g / n)
     )
     posterior = GammaMixture(*np.hstack(parts))
-    shares = (
-        Transformed(law, _share, _odds, _slope_of_share, (0, 1)) for law in (posterior, prior)
-    )
-    return Effect("the share of variance explained", *shares)
+    share = partial(Transformed, f=_share, inverse=_odds, slope=_slope_of_share, ends=(0, 1))
+    return Effect("the share of variance explained", share(posterior), share(prior))

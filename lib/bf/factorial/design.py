@@ -1,7 +1,6 @@
 """The columns of every term, checked and reduced once for all the models."""
 
 from collections.abc import Mapping
-from functools import reduce
 from itertools import product
 
 import numpy as np
@@ -136,7 +135,9 @@ class Design:
         The term with no names is the mean.
         """
         variables = [self.variables[name] for name in term]
-        coding = reduce(np.kron, (variable.coding for variable in variables), np.ones((1, 1)))
+        coding: np.ndarray = np.ones((1, 1))
+        for variable in variables:
+            coding = np.kron(coding, variable.coding)
         weights = np.zeros((len(coding), self._whole.shape[1]))
         weights[:, self._at[term]] = coding
         cells = product(*([f"{v.name}[{x}]" for x in v.levels] or [v.name] for v in variables))

@@ -107,7 +107,7 @@ class Exercise:
         if not code:
             return made
         # Every version starts from the same random numbers, whichever were worked before it.
-        names = {
+        names: dict[str, Any] = {
             name: copy.deepcopy(value) if isinstance(value, Generator) else value
             for name, value in self._namespace.items()
         }
