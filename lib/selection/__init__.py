@@ -10,29 +10,3 @@ from lib.selection.importance import ImportanceSample, importance_sampling
 from lib.selection.prediction import LeaveOneOut, Stacking, leave_one_out, stacking
 from lib.selection.search import SubsetSearch, search_subsets
 from lib.selection.subsets import AllSubsets, Subset, all_subsets
-
-__all__ = [
-    "AllSubsets",
-    "Comparison",
-    "EstimatedBayesFactor",
-    "Evidence",
-    "ImportanceSample",
-    "Laplace",
-    "LeaveOneOut",
-    "Stacking",
-    "Subset",
-    "SubsetSearch",
-    "aic",
-    "all_subsets",
-    "bic",
-    "bridge_sampling",
-    "compare",
-    "evidence",
-    "importance_sampling",
-    "laplace",
-    "leave_one_out",
-    "log_marginal",
-    "savage_dickey",
-    "search_subsets",
-    "stacking",
-]

@@ -80,7 +80,7 @@ class SubsetSearch(Selection):
 
         Their weights are moved as little as will match the more accurate inclusion probabilities.
         """
-        data, G, shares = self._data, self._data.matrix, self._models.mean(axis=0)
+        G, shares = self._data.matrix, self._models.mean(axis=0)
         moves = lsqr((self._models - shares).T, self._inclusion - shares, damp=_DAMPING)[0]
         models, which = np.unique(np.packbits(self._models, axis=1), axis=0, return_inverse=True)
         held = np.unpackbits(models, axis=1, count=len(shares)).repeat(self._space.widths, axis=1)
@@ -92,8 +92,7 @@ class SubsetSearch(Selection):
             self.prior, unexplained, self.n, held.sum(axis=1, dtype=float)
         )
         weights = np.bincount(which.ravel(), 1 / len(moves) + moves) * shrinkage
-        slopes = weights @ fits * data.lengths[-1] / data.lengths[:-1]
-        return float(data.means[-1] - data.means[:-1] @ slopes), slopes
+        return self._data.in_units(weights @ fits)
 
     def best(self, k: int = 5) -> list[Subset]:
         """The most probable models that the chains visited, the best first.

@@ -99,17 +99,27 @@ def _regress(factor: Floats, j: int, noise: Floats) -> tuple[Floats, float]:
 
 
 @dataclass(frozen=True, eq=False)
-class CentredRegression:
-    """A regression with an intercept, reduced to the factor of the centred [X y].
+class Standardised:
+    """The ``means`` and ``lengths`` taken out of [X y] to leave centred columns of length 1."""
 
-    The factor's columns have length 1. ``means`` and ``lengths`` restore the units.
+    table: Table
+    means: Floats
+    lengths: Floats
+
+    def in_units(self, standard_slopes: Floats) -> tuple[float, Floats]:
+        """The intercept and slopes in the units of the data."""
+        slopes = standard_slopes * self.lengths[-1] / self.lengths[:-1]
+        return float(self.means[-1] - self.means[:-1] @ slopes), slopes
+
+
+@dataclass(frozen=True, eq=False)
+class CentredRegression(Standardised):
+    """A regression with an intercept, reduced to the ``factor`` of the standardised [X y].
+
     ``rounding`` is the 1 − R² that rounding the data could leave of an exact fit.
     """
 
-    table: Table
     factor: Floats
-    means: Floats
-    lengths: Floats
     rounding: float
 
     @property
@@ -121,11 +131,6 @@ class CentredRegression:
     def inverse(self) -> Floats:
         """The inverse of the predictors' part of the factor: a root of (X'X)⁻¹, standardised."""
         return solve_triangular(self.factor[:-1, :-1], np.eye(len(self.factor) - 1))
-
-    def in_units(self, standard_slopes: Floats) -> tuple[float, Floats]:
-        """The intercept and slopes in the units of the data."""
-        slopes = standard_slopes * self.lengths[-1] / self.lengths[:-1]
-        return float(self.means[-1] - self.means[:-1] @ slopes), slopes
 
 
 def centred_regression(table: Table, y: ArrayLike) -> CentredRegression:
@@ -150,9 +155,8 @@ def centred_regression(table: Table, y: ArrayLike) -> CentredRegression:
     noise = epsilons * (lengths + math.sqrt(n) * np.abs(means))
     refuse_collinear(factor, table.names, noise)
     rounding = (_regress(factor, p, noise)[1] / lengths[-1]) ** 2
-    return CentredRegression(
-        table, factor / lengths, means * units[1:], lengths * units[1:], rounding
-    )
+    units = units[1:]
+    return CentredRegression(table, means * units, lengths * units, factor / lengths, rounding)
 
 
 def _refuse_constant(columns: Floats, table: Table, y: ArrayLike) -> Floats:
@@ -169,17 +173,14 @@ def _refuse_constant(columns: Floats, table: Table, y: ArrayLike) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Correlations:
-    """The centred [X y] as ``columns`` of length 1, and their cross-products as ``matrix``.
+class Correlations(Standardised):
+    """The standardised [X y] as ``columns``, and their cross-products as ``matrix``.
 
     Unlike a factor it exists for more columns than rows. The matrix has a border of zeros.
     """
 
-    table: Table
     columns: Floats
     matrix: Floats
-    means: Floats
-    lengths: Floats
 
 
 def correlations(table: Table, y: ArrayLike) -> Correlations:
@@ -199,7 +200,7 @@ def correlations(table: Table, y: ArrayLike) -> Correlations:
         if (copies := np.flatnonzero(np.abs(matrix[j, :j]) > 1 - 1e-14)).size:
             other = table.names[copies[0]]
             raise ValueError(f"X's column {name!r} is collinear with {other!r}; {_remedy(name)}.")
-    return Correlations(table, data, matrix, means * units, lengths * units)
+    return Correlations(table, means * units, lengths * units, data, matrix)
 
 
 def refuse_exact_fit(unexplained: float, consequence: str, rounding: float = 0) -> None:
