@@ -177,6 +177,7 @@ def evaluated(terms: Any, columns: Mapping[str, Any], *, factors: bool = False) 
     """
     import pandas as pd
     from formulaic import model_matrix
+    from formulaic.errors import FormulaicError
     from formulaic.transforms import C
 
     context = _FUNCTIONS | {"I": lambda x: C(x) if factors and np.asarray(x).dtype == bool else x}
@@ -193,7 +194,9 @@ def evaluated(terms: Any, columns: Mapping[str, Any], *, factors: bool = False) 
                 f"{spelt(term[1])} has a missing or infinite value, as the logarithm of a negative "
                 "number is; change the term, or drop those rows."
             ) from None
-        raise
+        raise FormulaicError(f"{str(error).rstrip('.')}.") from None
+    except IndexError:  # formulaic takes any other second argument for a matrix of contrasts
+        raise ValueError("The second argument of C() names a coding: C(x, contr.sum).") from None
 
 
 def require_columns(names: Iterable[str], columns: Collection[str]) -> None:

@@ -77,6 +77,8 @@ def test_a_word_in_quotes_is_no_column():
         ("y ~ x + offset(z)", "subtract it on the left"),
         ("cbind(y, x) ~ z", "one response"),
         ("y ~ cut(x, 3)", r"no function cut\(\)"),
+        ("y ~ C(a, sum)", r"names a coding: C\(x, contr.sum\)"),
+        ("y ~ I(x[:3])", r"'y ~ I\(x\[:3\]\)' does not fit the data"),
         ("y ~ a:x + t:x", "both contain x"),
     ],
 )
