@@ -177,12 +177,20 @@ HABITS = {
                 "remove-input",
             ),
             code("def twice(): 'Dou' 'bles it.'\ntwice?", None, "remove-input"),
+            code("import textwrap\ntextwrap.dedent?", None, "remove-input"),
+            code("FileLink('dot.png')", None, "remove-input"),
+            code(
+                "halves = (pd.DataFrame({side: [n]}) for side, n in [('lhs', 71), ('rhs', 83)])\n"
+                "HTML('<table><tr>' + ''.join(f'<td>{x.to_html()}</td>' for x in halves))",
+                None,
+                "remove-input",
+            ),
             code("%%capture\nprint('hush' * 2)"),
             code("[][0]", None, "raises-exception"),
         ],
         ["lookout", "62", "threshold is", "Bold claim", "As plotly", "needs Jupyter", "IndexError"]
-        + ["rosyred", "xend", "Doubles it."],
-        ["$", "hushhush", " object", "0x"],
+        + ["rosyred", "xend", "Doubles it.", "Remove any", "dot.png", "lhs 0 71", "rhs 0 83"],
+        ["$", "hushhush", " object", "0x", "/chapters/", "textwrap.py", "|"],
     ),
     "widgets": Habit(
         [

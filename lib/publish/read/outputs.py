@@ -19,10 +19,12 @@ ONLY_ON_THE_WEB = "*This output cannot be printed: see the book's web page.*"
 ON_PAPER = {"application/pdf", "image/png", "image/jpeg", "text/markdown"}
 ON_THE_WEB = {"text/html", "image/svg+xml", "image/gif"}
 SHOWN = {*ON_PAPER, *ON_THE_WEB, "text/plain"}
-BARE_OBJECT = re.compile(r"(?:<[\w.]+(?: object)?(?: at 0x\w+)?>)?")  # a repr that says nothing
+# A repr that says nothing, or only where a linked file lies on the builder's machine.
+BARE_OBJECT = re.compile(r"(?:<[\w.]+(?: object)?(?: at 0x\w+)?>|(?:/|[A-Z]:\\).*)?")
 TERMINAL_CODE = re.compile(r"\x1b\[[\d;?]*[a-zA-Z]|[\x00-\x08\x0b-\x1f\x7f]")  # colours, and worse
 PROGRESS_BAR = re.compile(r"\r|\d%\||\d+it \[")
 WARNING_PLACE = re.compile(r"^.*:\d+: (?=\w*Warning: )", re.M)  # a path on the builder's machine
+HELP_PLACE = re.compile(r"^\x1b\[[\d;]+mFile:\x1b.*\n", re.M)  # another, in the answer to name?
 WidgetModels = dict[str, dict[str, Any]]  # by id, as nbclient stores them
 
 
@@ -48,6 +50,8 @@ def for_every_medium(page: Page, cell: NotebookNode) -> None:
             output.traceback = [f"{output.ename}: {output.evalue}"]  # the rest names our files
         if (data := output.get("data")) is None:
             continue
+        if "text/plain" in data:
+            data["text/plain"] = HELP_PLACE.sub("", data["text/plain"])
         if "text/latex" in data and not (ON_PAPER | ON_THE_WEB) & set(data):
             data["text/markdown"] = data["text/latex"]
         others = {mime: data.pop(mime) for mime in sorted(set(data) - SHOWN)}

@@ -123,6 +123,10 @@ def as_markdown(markup: str) -> str:
     for element in soup.find_all(re.compile(r"^(?:h\d|summary)$")):
         element.name = "b"
         element.wrap(soup.new_tag("p"))
+    parts = soup.select("table:has(table) :is(thead, tbody, tfoot, tr, th, td)")
+    framing = [part for part in parts if part.find_parents("table")[0].table]
+    for element in soup.select("table:has(table)") + framing:  # Markdown cannot nest tables
+        element.name = "div"
     for element in soup.find_all(["iframe", "video", "audio", "svg", "object", "embed"]):
         element.replace_with(f"[The web page shows an embedded {element.name} here.]")
     for control in soup.select("form, button, select, img:not([src])"):  # a script works these

@@ -30,6 +30,7 @@ from lib.publish.web import file_url
 
 PICTURE_WIDTH = 1800  # pixels, for a projector's 1920
 BLOCKS = {"p", "div", "li", "ul", "ol", "pre", "blockquote", "summary", "dt", "dd", "center", "hr"}
+CELLS = {"th", "td"}
 HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 EMBEDDED = {"iframe", "video", "audio", "svg", "object", "embed"}
 
@@ -180,13 +181,13 @@ class _Walk:
         elif name == "img":
             picture = self.picture(str(node.get("src")), str(node.get("alt", "")))
             yield from filter(None, (picture, replace(around, runs=[])))
-        elif name == "table":
-            rows = [row.find_all(["th", "td"], recursive=False) for row in node.select("tr")]
+        elif name == "table" and not node.table:  # one that holds tables only lays them out
+            rows = [row.find_all(CELLS, recursive=False) for row in node.select("tr")]
             yield from self._walk(node.caption, style, around) if node.caption else ()
             if any(rows):
                 yield Table([list(map(self._cell, row)) for row in rows if row])
             yield replace(around, runs=[])
-        elif name in BLOCKS | HEADINGS:
+        elif name in BLOCKS | HEADINGS | CELLS:
             inside = _inside(node, around)
             yield replace(inside, runs=[], bullet=_bullet(node))
             yield from self._walk(node, _styled(node, style), inside)
