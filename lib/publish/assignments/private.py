@@ -28,7 +28,10 @@ def files(folder: Path) -> set[Path]:
     found: set[Path] = set()
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not _NOT_SEARCHED.fullmatch(name)]
-        found.update(Path(parent, x) for x in delivery.read_manifest(Path(parent)).get(PART, []))
+        if delivery.MANIFEST in names:
+            found.update(
+                Path(parent, x) for x in delivery.read_manifest(Path(parent)).get(PART, [])
+            )
         if "_build" in folders:  # nothing is published from there
             folders.remove("_build")
         for name in names:

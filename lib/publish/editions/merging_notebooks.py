@@ -1,10 +1,10 @@
 """Merge two edits of one notebook, cell by cell. Running a cell is no edit, nor is re-wrapping."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
-from itertools import product
 from typing import Any
 
 import nbformat
@@ -17,13 +17,12 @@ from lib.publish.read import cells, markdown
 SAME_CELL = 0.6  # the share of words in common from which a cell without its id is recognised
 WRITTEN_BY_REFRESH = "colab-setup"
 Cells = dict[str, NotebookNode]  # in order, by the id in the original if they stem from it
-# What shows that a cell stems from an old one, the surest first.
-SIGNS: list[Callable[[NotebookNode, NotebookNode], bool]] = [
-    lambda old, new: old["id"] == new["id"] and old.source.split() == new.source.split(),
-    lambda old, new: old.source.split() == new.source.split(),
-    lambda old, new: _are_named(old, new) and cells.label(old) == cells.label(new),
-    lambda old, new: _are_named(old, new) and old.id == new.id,
-    lambda old, new: _are_alike(old.source.split(), new.source.split()),
+# What a cell may share with its original, the surest first; None says nothing.
+SIGNS: list[Callable[[NotebookNode], object]] = [
+    lambda cell: (cell.id, *cell.source.split()),
+    lambda cell: tuple(cell.source.split()),
+    lambda cell: None if "unnamed-" in cell.id else cells.label(cell),
+    lambda cell: None if "unnamed-" in cell.id else cell.id,
 ]
 
 
@@ -69,21 +68,24 @@ def is_python(code: str) -> bool:
 def _traced(original: Cells, edited: list[NotebookNode], side: str) -> Cells:
     """Find each cell's original: by its id or its text, since some editors change every id."""
     unclaimed, keys = dict(original), dict[int, str]()
-    for sign, (place, cell) in product(SIGNS, enumerate(edited)):
-        found = (key for key, old in unclaimed.items() if sign(old, cell))
-        if place not in keys and (key := next(found, None)):
-            keys[place] = key
-            del unclaimed[key]
+    for sign in SIGNS:
+        found = defaultdict(list)
+        for key, old in reversed(unclaimed.items()):
+            found[sign(old)].append(key)
+        for place, cell in enumerate(edited):
+            if place not in keys and (mark := sign(cell)) is not None and found[mark]:
+                keys[place] = found[mark].pop()
+                del unclaimed[keys[place]]
+    words = {key: old.source.split() for key, old in unclaimed.items()}
+    for place in (place for place in range(len(edited)) if place not in keys):
+        matcher = SequenceMatcher(None, [], edited[place].source.split(), autojunk=False)
+        for key, old_words in words.items():
+            matcher.set_seq1(old_words)
+            if matcher.quick_ratio() > SAME_CELL and matcher.ratio() > SAME_CELL:
+                keys[place] = key
+                del words[key]
+                break
     return {keys.get(place, f"{side} {place}"): cell for place, cell in enumerate(edited)}
-
-
-def _are_named(old: NotebookNode, new: NotebookNode) -> bool:
-    return "unnamed-" not in old.id and "unnamed-" not in new.id
-
-
-def _are_alike(old: list[str], new: list[str]) -> bool:
-    matcher = SequenceMatcher(None, old, new, autojunk=False)
-    return matcher.quick_ratio() > SAME_CELL and matcher.ratio() > SAME_CELL
 
 
 def _order(base: Cells, yours: Cells, release: Cells) -> tuple[list[str], list[Conflict]]:

@@ -74,10 +74,11 @@ class Pages:
             for name, text in self.extra_files().items():
                 delivery.write_whole(self.out / name, text.encode())
         shown = {f"_images/{name}" for _, name in app.env.images.values()}
-        for name in self.written() - shown:
-            if name.startswith("_images/"):
-                (self.out / name).unlink()
-        private.remove_copies(self.edition.course, [self.out / name for name in self.written()])
+        copied = self.written()
+        unshown = {name for name in copied - shown if name.startswith("_images/")}
+        for name in unshown:
+            (self.out / name).unlink()
+        private.remove_copies(self.edition.course, [self.out / name for name in copied - unshown])
         manifest = delivery.read_manifest(self.out)
         printed = {name for part in manifest if part != delivery.SITE for name in manifest[part]}
         delivery.write_manifest(self.out, manifest | {delivery.SITE: [*self.written() - printed]})

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import takewhile
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -46,6 +45,15 @@ class PrintedPage(MystPage):
     def blocks(self) -> list[cells.Block]:
         return cells.blocks(self.edition.cells(self.page))
 
+    @cached_property
+    def _exercise_of(self) -> dict[str, cells.Block]:
+        found, exercise = {}, None
+        for block in self.blocks:
+            exercise = block if block.kind == "exercise" else exercise
+            if exercise and block.kind in ("hint", "solution"):
+                found[block.label] = exercise
+        return found
+
     def chapter(self) -> list[NotebookNode]:
         """The page without its solutions, after TeX has been told its number."""
         depth = -1 if self.page.chapter is None else 1
@@ -78,11 +86,9 @@ class PrintedPage(MystPage):
                 yield from (self._mark(first), text_cell(f"{start}\n\n{text}\n\n{BOX_END}"))
 
     def title(self, block: cells.Block) -> str:
-        above = takewhile(lambda other: other is not block, self.blocks)
-        exercises = [other for other in above if other.kind == "exercise"]
-        if exercises and block.kind in ("hint", "solution"):
+        if exercise := self._exercise_of.get(block.label):
             whose = "Solution to" if block.kind == "solution" else "Hint for"
-            return f"{whose} {self.labels.on(self.page, exercises[-1].label).numbered_name}"
+            return f"{whose} {self.labels.on(self.page, exercise.label).numbered_name}"
         return super().title(block)
 
     def code(self, cell: NotebookNode) -> NotebookNode:

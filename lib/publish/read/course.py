@@ -159,8 +159,9 @@ class Page:
 
     def where(self, cell: NotebookNode) -> str:
         """The place of a cell, for messages."""
-        in_notebook = f"{self.file}, cell {self.number(cell)} ({cell.id})"
-        return in_notebook if self.is_notebook else self.file
+        if not self.is_notebook:
+            return self.file
+        return f"{self.file}, cell {self.number(cell)} ({cell.id})"
 
     def number(self, cell: NotebookNode) -> int:
         """A cell's place in the saved notebook, from 1."""

@@ -37,10 +37,12 @@ def report(lib: str, root: str) -> None:
     folders = [Path(folder).resolve() for folder in installed]
 
     def matters(path: Path) -> bool:
+        if "__pycache__" in path.parts:
+            return False
         is_ours = path.is_relative_to(lib) or path.is_relative_to(Path.cwd())
         may_exist = path.exists() or path.is_relative_to(root)  # a missing file may turn up
         is_installed = not is_ours and any(map(path.is_relative_to, folders))
-        return may_exist and not is_installed and "__pycache__" not in path.parts
+        return may_exist and not is_installed
 
     def own(names: set[Any]) -> list[str]:
         paths = (Path(name).resolve() for name in names if isinstance(name, str))

@@ -4,10 +4,9 @@ import io
 import re
 import shutil
 import sys
-from contextlib import redirect_stderr
-from copy import deepcopy
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
-from unittest.mock import patch
 
 from jupyter_book.sphinx import build_sphinx
 from sphinx.config import Config
@@ -28,9 +27,7 @@ def run(package: Package, out: Path) -> None:
             f"_config.yml must list {EXTENSION} under sphinx: extra_extensions:, and have only "
             "one sphinx: section."
         )
-    # Themes add to Sphinx's default lists, so a second build would see changed settings.
-    fresh_defaults = patch.dict(Config.config_values, deepcopy(Config.config_values))
-    with fresh_defaults, redirect_stderr(io.StringIO()) as messages:
+    with _fresh_defaults(), redirect_stderr(io.StringIO()) as messages:
         status = build_sphinx(
             course.root,
             out,
@@ -53,6 +50,18 @@ def run(package: Package, out: Path) -> None:
         shutil.rmtree(out.parent / ".doctrees", ignore_errors=True)
         raise CourseError(_with_cells(messages.getvalue(), course))
     sys.stderr.write(messages.getvalue())
+
+
+@contextmanager
+def _fresh_defaults() -> Iterator[None]:
+    """Themes add to Sphinx's default lists, so a second build would see changed settings."""
+    defaults = (option.default for option in Config.config_values.values())
+    lists = [(default, list(default)) for default in defaults if isinstance(default, list)]
+    try:
+        yield
+    finally:
+        for default, content in lists:
+            default[:] = content
 
 
 def _with_cells(messages: str, course: Course) -> str:
