@@ -181,33 +181,45 @@ def log_b10_of_count(
     return (_log_b10_below if side else _log_b10_two_sided)(k, n - k, a, b, p0, 1 - p0)
 
 
-def _log_b10_two_sided(*test: Numbers) -> Numbers:
-    """From here on, ``test`` is the arguments of :func:`log_b10_of_rate`."""
-    s, f, a, b, _, _ = test
-    return piecewise(s + f + a + b <= PLAIN_UP_TO, log_b10_of_rate, _from_occam_factor, *test)
+def _log_b10_two_sided(
+    s: Numbers, f: Numbers, a: Numbers, b: Numbers, p0: Numbers, q0: Numbers
+) -> Numbers:
+    small = s + f + a + b <= PLAIN_UP_TO
+    return piecewise(small, log_b10_of_rate, _from_occam_factor, s, f, a, b, p0, q0)
 
 
-def _from_occam_factor(*test: Numbers) -> Numbers:
-    s, f, a, b, p0, q0 = test
+def _from_occam_factor(
+    s: Numbers, f: Numbers, a: Numbers, b: Numbers, p0: Numbers, q0: Numbers
+) -> Numbers:
     return log_likelihood_drop(s, f, p0, q0) + log_occam((s, f), (a, b))
 
 
-def _log_b10_below(*test: Numbers) -> Numbers:
-    s, f, a, b, p0, q0 = test
-    posterior_mass, prior_mass = lower_tail(a + s, b + f, p0, q0), lower_tail(a, b, p0, q0)
+def _log_b10_below(
+    successes: Numbers, failures: Numbers, a: Numbers, b: Numbers, p0: Numbers, q0: Numbers
+) -> Numbers:
+    prior_mass = lower_tail(a, b, p0, q0)
+    posterior_mass = lower_tail(a + successes, b + failures, p0, q0)
     far = (prior_mass < FAR_TAIL) | (posterior_mass < FAR_TAIL)
-    return piecewise(far, _from_tail_ratios, _from_masses, posterior_mass, prior_mass, *test)
+    arguments = posterior_mass, prior_mass, successes, failures, a, b, p0, q0
+    return piecewise(far, _from_tail_ratios, _from_masses, *arguments)
 
 
 def _from_masses(posterior_mass: Numbers, prior_mass: Numbers, *test: Numbers) -> Numbers:
     return _log_b10_two_sided(*test) + np.log(posterior_mass / prior_mass)
 
 
-def _from_tail_ratios(posterior_mass: Numbers, prior_mass: Numbers, *test: Numbers) -> Numbers:
+def _from_tail_ratios(
+    posterior_mass: Numbers,
+    prior_mass: Numbers,
+    successes: Numbers,
+    failures: Numbers,
+    a: Numbers,
+    b: Numbers,
+    *null: Numbers,
+) -> Numbers:
     # Far on the wrong side, a huge two-sided factor and a tiny mass cancel on paper.
-    s, f, a, b, p0, q0 = test
-    posterior = log_tail_ratio(posterior_mass, a + s, b + f, p0, q0)
-    return posterior - log_tail_ratio(prior_mass, a, b, p0, q0)
+    posterior = log_tail_ratio(posterior_mass, a + successes, b + failures, *null)
+    return posterior - log_tail_ratio(prior_mass, a, b, *null)
 
 
 def _as_beta_prior(a: Numbers, b: Numbers) -> tuple[Numbers, Numbers, str]:

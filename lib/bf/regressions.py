@@ -163,9 +163,11 @@ def _log_b10(
 
 
 def _hypotheses(p: Numbers, g: Numbers, r: Numbers, terms: str = "") -> tuple[str, str]:
-    count, scale = inputs.in_words(p, "p"), inputs.in_words(r, "various")
-    prior = "the Zellner-Siow prior" + ("" if scale == "1" else f" (scale {scale})")
-    if g is not None:
+    if g is None:
+        scale = inputs.in_words(r, "various")
+        prior = "the Zellner-Siow prior" + ("" if scale == "1" else f" (scale {scale})")
+    else:
         prior = f"Zellner's g-prior (g = {inputs.in_words(g, 'various')})"
+    count = inputs.in_words(p, "p")
     words = "1 slope" if count == "1" else f"{count} slopes"
     return "the intercept alone", f"the intercept and {words}{terms}, with {prior}"

@@ -66,7 +66,8 @@ def design_ttest(
     test = ttest_from_t(0, 2, scale=scale, alternative=alternative)
     assumption = f"δ = {effect:g}{' and two groups of n' if two_samples else ''}"
     study = plan(assumption, test, effect, side, threshold)
-    mirrored, groups = side * effect if side else abs(effect), 2 if two_samples else 1
+    mirrored = side * effect if side else abs(effect)
+    groups = 2 if two_samples else 1
     return _TTestDesign(*study, mirrored, groups, as_number(scale, "scale"), one_sided=bool(side))
 
 

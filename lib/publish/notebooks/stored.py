@@ -41,7 +41,11 @@ def refresh(course: Course, pages: list[Page], book: str, *, run: bool = True) -
             )
         delivery.write_whole(page.path, text.encode())
 
-    execution.in_parallel(store, pages) if run else list(map(store, pages))
+    if run:
+        execution.in_parallel(store, pages)
+    else:
+        for page in pages:
+            store(page)
 
 
 def stored_form(course: Course, page: Page, notebook: NotebookNode, book: str = "") -> str:
