@@ -14,9 +14,9 @@ from lib.publish.assignments.questions import Question
 from lib.publish.printing import latex_log, tex
 from lib.publish.printing.documents import PrintedPage, raw_tex
 from lib.publish.read import cells
+from lib.publish.read.cells import text_cell
 from lib.publish.read.course import CourseError
 from lib.publish.read.edition import Edition
-from lib.publish.site.myst import text_cell
 
 PREAMBLE = Path(__file__).with_name("templates") / "paper.tex"
 PIECE = re.compile(r"%piece:(\w+)\n(.*?)%end-piece", re.S)  # as Sphinx has written it

@@ -9,13 +9,14 @@ from nbformat import NotebookNode
 
 from lib.publish.printing import latex_log, pictures
 from lib.publish.read import cells, markdown
+from lib.publish.read.cells import text_cell
 from lib.publish.read.choices import choices, replace_choices
 from lib.publish.read.course import CourseError, Page
 from lib.publish.read.edition import Edition
 from lib.publish.read.labels import Target
 from lib.publish.read.markdown.raw_html import without_html
 from lib.publish.read.outputs import TERMINAL_CODE
-from lib.publish.site.myst import BOX_END, DECK_LIST, MystPage, box_start, text_cell
+from lib.publish.site.myst import BOX_END, DECK_LIST, MystPage, box_start
 from lib.publish.web import data_url, image_url
 
 # The address of an image, in Markdown or HTML.
@@ -119,7 +120,7 @@ class PrintedPage(MystPage):
         return super().markdown(self._with_images(CONTENTS.sub("", text), cell), cell)
 
     def address(self, target: Target) -> str | None:
-        at_the_back = target.block and target.block.kind == "solution"
+        at_the_back = target.kind == "solution"
         if not self.linked or not target.anchor or at_the_back or not is_printed(target.page):
             return None
         return super().address(target)

@@ -15,10 +15,11 @@ from sphinx.util import texescape
 from lib.publish.delivery import write_whole
 from lib.publish.printing import fonts, latex_log
 from lib.publish.printing.documents import PrintedPage, is_printed, raw_tex
+from lib.publish.read.cells import text_cell
 from lib.publish.read.course import Course, CourseError
 from lib.publish.read.edition import Edition
 from lib.publish.read.labels import slug
-from lib.publish.site.myst import as_notebook, text_cell
+from lib.publish.site.myst import as_notebook
 
 PROGRAMS = ("xelatex", "kpsewhich")
 TEX_FILES = ("tcolorbox.sty", "mathptmx.sty", "rsfs10.tfm", "FreeSerif.otf")

@@ -157,6 +157,10 @@ class Page:
         found = (heading for cell in texts for heading in markdown.headings(cell.source))
         return next((heading.title for heading in found if heading.level == 1), self.path.stem)
 
+    @property
+    def numbered_title(self) -> str:
+        return f"{self.chapter}. {self.title}" if self.chapter else self.title
+
     def where(self, cell: NotebookNode) -> str:
         """The place of a cell, for messages."""
         if not self.is_notebook:

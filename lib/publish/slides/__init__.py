@@ -91,9 +91,8 @@ def _all_decks(edition: Edition) -> list[Deck]:
     settings.Look(edition.course)  # a fault in it is found before any notebook runs
     found, written = [], {}
     for page in edition.course.notebooks:
-        title = f"{page.chapter}. {page.title}" if page.chapter else page.title
         written[page], remarks = chapter_slides(edition, page)
-        found.append(Deck(page.path.stem, title, written[page], remarks, page))
+        found.append(Deck(page.path.stem, page.numbered_title, written[page], remarks, page))
     marked = [slide for slides in written.values() for slide in slides if slide.in_lecture]
     found.append(Deck("lecture", LECTURE_TITLE, marked, []))
     for plan in settings.plans(edition.course):

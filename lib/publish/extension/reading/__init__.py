@@ -11,6 +11,7 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser
 from sphinx.application import Sphinx
 
+from lib.publish.delivery import write_whole
 from lib.publish.extension.maths import Maths
 from lib.publish.extension.reading import cell_extras, outline, things
 from lib.publish.extension.reading.practice import Practice
@@ -65,7 +66,7 @@ class Reading:
             pages = [
                 {
                     "url": app.builder.get_target_uri(name),
-                    "title": f"{page.chapter}. {page.title}" if page.chapter else page.title,
+                    "title": page.numbered_title,
                     "things": json.loads((self.entries / f"{name}.json").read_bytes()),
                 }
                 for name, page in self.pages.items()
@@ -79,5 +80,4 @@ class Reading:
 
 
 def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
+    write_whole(path, text.encode())
