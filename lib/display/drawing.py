@@ -1,7 +1,7 @@
-"""Two things that most figures draw, in the course's way.
+"""What most figures draw, in the course's way: shaded areas, and powers of ten.
 
-Both are several times quicker than matplotlib's own, which counts when an explorer has hundreds
-of states: ``fill_between`` makes a collection, and a logarithmic axis typesets each label as maths.
+Matplotlib's own are several times slower, which counts when an explorer has hundreds of states:
+``fill_between`` makes a collection, and a logarithmic axis typesets each label as maths.
 """
 
 from __future__ import annotations
@@ -15,6 +15,8 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.patches import Polygon
 from numpy.typing import ArrayLike
+
+from lib.results import format_log
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -70,6 +72,16 @@ def log_axes(ax: Axes, which: Literal["x", "y", "xy"]) -> None:
         axis = getattr(ax, f"{name}axis")
         axis.minorticks_off()
         axis.set_major_formatter(partial(_label, axis))
+
+
+def typeset_log(log_value: float) -> str:
+    """Write the number whose natural logarithm is given, to three digits, for a read-out.
+
+    >>> typeset_log(math.log(0.25)), typeset_log(math.log(2.2e-9)), typeset_log(836.0536)
+    ('0.25', '2.2 × 10⁻⁹', '1.24 × 10³⁶³')
+    """
+    start, _, power = format_log(log_value, 3).partition("^")
+    return start + power.translate(_SUPERSCRIPTS)
 
 
 def _label(axis: Axis, value: float, _: int | None) -> str:

@@ -15,7 +15,7 @@ from lib import all_subsets, bf, datasets
 from lib.bf.design.analysis import Chances
 from lib.bf.inputs import Alternative
 from lib.display import ACCENT, FAINT, GREY, H0, H1, INK, Explorer, Slider, log_axes, shade
-from lib.results import format_log
+from lib.display.drawing import typeset_log
 from lib.testing.effects import Effect
 
 _SIDES: dict[str, Alternative] = {"δ ≠ 0": "two-sided", "δ > 0": "greater"}
@@ -52,7 +52,7 @@ def prior_width() -> Explorer:
         right.plot(scales, bf.ttest(gains, scale=scales, alternative=_SIDES[h1]).b10, color=INK)
         right.plot(scale, factor.b10, "o", color=H1)
         return (
-            f"With τ = {scale:.3g}, B₁₀ = {format_log(factor.log_b10, 3)}. "
+            f"With τ = {scale:.3g}, B₁₀ = {typeset_log(factor.log_b10)}. "
             f"Under H₁ the posterior median of δ is {effect.median:.2f}."
         )
 

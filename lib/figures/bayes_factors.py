@@ -27,8 +27,8 @@ from lib.display import (
     log_axes,
     may_leave,
 )
+from lib.display.drawing import typeset_log
 from lib.laws import named_law
-from lib.results import format_log
 
 _POINT_NULL, _ONE_SIDED_NULL = "θ = 0", "θ ≤ 0"
 _RUNS, _RUNS_DRAWN, _HORIZON = 1000, 25, 1000
@@ -45,12 +45,12 @@ def _z_score(p: float) -> float:
 
 
 def _verdict(log_b01: float) -> str:
-    b01 = f"B₀₁ = {format_log(log_b01, 3)}"
+    b01 = f"B₀₁ = {typeset_log(log_b01)}"
     if abs(log_b01) < 0.05:
         return f"{b01}, which is about even"
     if log_b01 > 0:
         return f"{b01}, in favour of H₀"
-    return f"{b01} and B₁₀ = {format_log(-log_b01, 3)}, in favour of H₁"
+    return f"{b01} and B₁₀ = {typeset_log(-log_b01)}, in favour of H₁"
 
 
 def two_predictions() -> Explorer:
@@ -72,7 +72,7 @@ def two_predictions() -> Explorer:
             ax.plot(mean, law.pdf(mean), "o", color=colour, clip_on=False)
         log_b01 = null.logpdf(mean) - alternative.logpdf(mean)
         return (
-            f"At x̄ = {mean:.1f} the height is {format_log(null.logpdf(mean), 3)} under H₀ and "
+            f"At x̄ = {mean:.1f} the height is {typeset_log(null.logpdf(mean))} under H₀ and "
             f"{alternative.pdf(mean):.3f} under H₁. So {_verdict(log_b01)}."
         )
 

@@ -9,9 +9,9 @@ from matplotlib.patches import Polygon
 from lib import Loss, NormalMean, Problem, Proportion, Test, mixture, point, theta
 from lib.checks import Floats
 from lib.display import ACCENT, FAINT, GREY, H0, H1, INK, PURPLE, Explorer, Slider, shade
+from lib.display.drawing import typeset_log
 from lib.laws import named_law
 from lib.models import Model
-from lib.results import format_log
 from lib.testing.simulated import SimulatedTest
 
 _COSTS = [1, 2, 3, 4]
@@ -162,7 +162,7 @@ def one_sided() -> Explorer:
         left.plot(sides.ravel(), densities.ravel(), color=INK)
         right.set_ylim(0, 1.1 * max(1, np.ceil(risks.max())))
         return (
-            f"Π(Θ₀ | x) = {format_log(np.log(p0), 3)} against a threshold of "
+            f"Π(Θ₀ | x) = {typeset_log(np.log(p0))} against a threshold of "
             f"{Loss(a0, 1).threshold:.3f}: {phi.decide(stat=mean)} H₀. "
             f"The cutoff is {_signed(phi.cutoff)} and the size {phi.size:.3f}."
         )

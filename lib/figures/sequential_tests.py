@@ -165,7 +165,7 @@ def anytime_intervals() -> Explorer:
         ratio = (band.high - band.mean) / usual
         return (
             f"The usual interval misses θ at {missed.sum():,} of the sample sizes shown, and "
-            f"the sequence at {escaped.sum():,}. The sequence is "
+            f"the sequence at {escaped.sum():,} of them. The sequence is "
             f"{ratio[99]:.2f} times as wide at n = 100, and {ratio[-1]:.2f} times at n = 10,000."
         )
 

@@ -20,10 +20,10 @@ from lib.display import (
     may_leave,
     shade,
 )
+from lib.display.drawing import typeset_log
 from lib.distances import chernoff, kl, maximal_coupling, tv
 from lib.laws import named_law
 from lib.regions import Region
-from lib.results import format_log
 
 
 def _end(value: float) -> str:
@@ -107,8 +107,8 @@ def sample_overlap() -> Explorer:
         right.plot(n, risk, "o", color=ACCENT, ms=9)
         return (
             f"Total variation distance {1 - 2 * risk:.4f}, overlap "
-            f"{format_log(np.log(2 * risk), 3)}, "
-            f"and so a Bayes risk of {format_log(np.log(risk), 3)}."
+            f"{typeset_log(np.log(2 * risk))}, "
+            f"and so a Bayes risk of {typeset_log(np.log(risk))}."
         )
 
     sliders = {
@@ -164,7 +164,7 @@ def risk_decay() -> Explorer:
             may_leave(ax.plot(n, risk, color=colour, ls=style))
         slope = (logs[sizes == 100][0] - logs[-1]) / 100
         return (
-            f"At n = 200 the risk is {format_log(logs[-1], 3)}. "
+            f"At n = 200 the risk is {typeset_log(logs[-1])}. "
             f"From n = 100 to 200 its logarithm falls by {slope:.4f} per observation."
         )
 

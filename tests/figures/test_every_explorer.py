@@ -1,6 +1,7 @@
 """Every explorer of the book is legible at its corners, and shows what matplotlib would."""
 
 import inspect
+import re
 
 import pytest
 from chapter_modules import cases
@@ -48,6 +49,8 @@ def test_the_states_pass_the_audit(made, states):
     _, explorer = made
     assert explorer.caption
     assert audit(explorer, states(explorer)) == []
+    for state in states(explorer):  # a read-out is prose, so its powers of ten are raised
+        assert not re.search(r"\^|\de[-+]\d", explorer.readout(**state))
 
 
 def test_the_code_on_the_page_draws_the_same_states_in_any_order(made):

@@ -6,6 +6,7 @@ from functools import partial
 from importlib import import_module
 
 import pytest
+from quoted_numbers import as_typed
 
 
 def cases(package, find):
@@ -26,7 +27,7 @@ def cases(package, find):
 def numbers(readout, pattern=None):
     """The numbers of a read-out: all, or those that stand where the pattern has a #."""
     number = r"(-?[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?)"
-    text = readout.replace("−", "-").replace(" × 10^", "e")
+    text = as_typed(readout).replace(" × 10^", "e")
     if pattern:
         assert (found := re.search(pattern.replace("#", number), text)), readout
     return [

@@ -6,6 +6,7 @@ or written in a code cell of the same section or exercise. Otherwise the cell li
 """
 
 import re
+import unicodedata
 from decimal import Decimal
 
 from lib.publish.read import cells
@@ -19,9 +20,15 @@ NUMBER = re.compile(
 NOT_QUANTITIES = re.compile(r"\[[^\[\]]*\]\(references\.md[^)]*\)|\]\([^)]*\)|@show .*|\d+ min\b")
 
 
+def as_typed(text):
+    """The text with −2 × 10⁻⁹ written as -2 × 10^-9."""
+    text = re.sub("(?<=10)[⁻⁰¹²³⁴-⁹]+", lambda m: "^" + unicodedata.normalize("NFKC", m[0]), text)
+    return text.replace("−", "-")
+
+
 def _numbers(text):
     """Each number as written, its value, and half a unit in its last place."""
-    text = re.sub(r"\\[a-zA-Z]+(?=\d)", r"\g<0> ", text.replace("{,}", ",").replace("−", "-"))
+    text = re.sub(r"\\[a-zA-Z]+(?=\d)", r"\g<0> ", as_typed(text).replace("{,}", ","))
     for found in NUMBER.finditer(re.sub(r"(?<=\d)_(?=\d{3})", "", text)):
         value = Decimal(found["digits"].replace(",", ""))
         value = value.scaleb(int(found["power"] or 0) - (2 if found["percent"] else 0))
