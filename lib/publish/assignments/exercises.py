@@ -71,7 +71,7 @@ class Exercise:
     @property
     def checked_as(self) -> str | None:
         """The name under which its answer is checked, if it is."""
-        code = "\n".join(cell.source for cell in self.cells if cell.cell_type == "code")
+        code = "\n".join(cell.source for cell in cells.of_type("code", self.cells))
         return found[1] if (found := re.search(r"""\bcheck\(\s*["']([^"']+)""", code)) else None
 
     def in_version(self, book: Values, version: Values) -> list[NotebookNode]:
@@ -121,7 +121,7 @@ class Exercise:
     @cached_property
     def _namespace(self) -> dict[str, Any]:
         """What the exercise's code needs from the chapter above it; all, if that cannot be told."""
-        code = [cell for cell in self.page.notebook.cells if cell.cell_type == "code"]
+        code = cells.of_type("code", self.page.notebook.cells)
         own = [k for k, cell in enumerate(code) if any(cell is mine for mine in self.cells)]
         others = [k for k in range(max(own)) if k not in own]
         found = statements(tuple(cell.source for cell in code))

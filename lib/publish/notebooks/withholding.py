@@ -11,6 +11,7 @@ from pathlib import Path
 
 from lib.publish.delivery import write_whole
 from lib.publish.notebooks.first_cell import template
+from lib.publish.read import cells
 from lib.publish.read.course import CourseError, Page
 from lib.publish.read.edition import Edition
 from lib.publish.read.own_library import OwnLibrary
@@ -20,7 +21,7 @@ Sealed = dict[str, dict[str, str]]  # for each `Answers` of a module, each label
 
 
 def published_code(edition: Edition, page: Page) -> str:
-    return "\n".join(cell.source for cell in edition.source_cells(page) if cell.cell_type == "code")
+    return "\n".join(cell.source for cell in cells.of_type("code", edition.source_cells(page)))
 
 
 def seal_answers(edition: Edition, files: dict[str, bytes]) -> None:
@@ -108,7 +109,7 @@ def cut_figures(edition: Edition, files: dict[str, bytes]) -> None:
     """Take out of ``lib/figures`` the functions that only withheld solutions call."""
     published = "\n".join(published_code(edition, page) for page in edition.course.notebooks)
     everything = (cell for page in edition.course.notebooks for cell in page.notebook.cells)
-    code = "\n".join(cell.source for cell in everything if cell.cell_type == "code")
+    code = "\n".join(cell.source for cell in cells.of_type("code", everything))
     secret = {*re.findall(r"\w+", code)} - {*re.findall(r"\w+", published)}
     for name in [name for name in files if re.fullmatch(r"lib/figures/.*\.py", name)]:
         text = files[name].decode()

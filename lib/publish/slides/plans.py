@@ -12,7 +12,7 @@ from lib.publish.read.course import CourseError, Page
 from lib.publish.read.edition import Edition
 from lib.publish.read.labels import Target, slug
 from lib.publish.slides.settings import Plan, nearest
-from lib.publish.slides.slide import Slide, Text, is_withheld, name_of
+from lib.publish.slides.slide import Slide, Text, name_of
 
 NOTES = {
     "quick-check": "2 min. Take a vote before you show the answer.",
@@ -113,7 +113,7 @@ def _named(edition: Edition, page: Page, slides: list[Slide], words: str) -> lis
     title = target.title if target.word else page.title
     if name.startswith(SOLUTION_TO):
         title, target = f"Solution to {target.numbered_name}", _solution(target, blocks)
-    return [] if is_withheld(edition, target) else [_slide_of(target, title)]
+    return [] if edition.hides(target) else [_slide_of(target, title)]
 
 
 def _solution(exercise: Target, blocks: list[cells.Block]) -> Target:

@@ -126,17 +126,12 @@ def shown_target(edition: Edition, page: Page, cell: NotebookNode, address: str)
     target = edition.labels.find(page, cell, file, label)
     if target and not (target.block or target.tex):
         raise CourseError(f"{page.where(cell)}: @show needs the label of a cell or an equation.")
-    if target and is_withheld(edition, target):
+    if target and edition.hides(target):
         raise CourseError(
             f"{page.where(cell)}: a slide shows the solution {label!r}; write that slide inside "
             "the solution's cell, so that it is left out with it."
         )
     return target
-
-
-def is_withheld(edition: Edition, target: Target) -> bool:
-    is_solution = target.block is not None and target.block.kind == "solution"
-    return is_solution and not edition.releases(target.page)
 
 
 def name_of(words: str) -> str:
